@@ -1,0 +1,29 @@
+"""How every numba kernel is compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums and minima only vectorise when they may be reordered and assumed finite.
+_OPTIONS = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep the result on disk. Kernels release the GIL and start no threads."""
+    return numba.njit(cache=True, **_OPTIONS)(function)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def _popcount(_context: Any, word: Any) -> tuple[Any, Any]:
+    return numba.int64(numba.uint64), lambda _target, builder, _signature, args: builder.ctpop(args[0])
+
+
+popcount: Callable[[Any], int] = intrinsic(_popcount)

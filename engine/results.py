@@ -1,0 +1,187 @@
+"""What the API returns. Positions are pixels of the upright original, with pixel centres at whole numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Region(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Verdict(StrEnum):
+    IDENTICAL = "identical"
+    SAME_PHOTO = "same photo"
+    SAME_SUBJECT = "same subject"
+    SIMILAR = "similar"
+
+
+@dataclass(frozen=True)
+class Photo:
+    """One file of a library."""
+
+    path: Path
+    content: int  # shared by files with the same bytes
+    width: int
+    height: int
+    file_size: int
+    modified: datetime
+    taken: datetime | None
+    camera: str | None
+    place: tuple[float, float] | None  # latitude and longitude
+    damaged: bool
+    online: bool  # as of the last refresh; in search results, as of now
+
+    @property
+    def date(self) -> datetime:
+        return self.taken or self.modified
+
+
+@dataclass(frozen=True)
+class Relation:
+    """How the query was made from the same photo."""
+
+    share: float  # of the photo's area that the query shows
+    fill: float  # of the query's area that the photo takes up
+    scale: float  # query pixels for each of the photo's
+    turn: float  # degrees clockwise, after any mirroring
+    mirrored: bool
+
+    @property
+    def cropped(self) -> bool:
+        return self.share < 0.93
+
+    def __str__(self) -> str:
+        turn = round(self.turn)
+        parts = {
+            f"a crop of {self.share:.0%}": self.cropped,
+            "inside a larger picture": self.fill < 0.8,
+            "mirrored": self.mirrored,
+            f"turned {abs(turn)}° {'right' if turn > 0 else 'left'}": 1 < abs(turn) < 179,
+            "upside down": abs(turn) >= 179,
+            f"at {self.scale:.0%} of the size": abs(self.scale - 1) > 0.02,
+        }
+        return ", ".join(part for part, applies in parts.items() if applies) or "the whole frame, at the same size"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A query against one picture."""
+
+    verdict: Verdict
+    mirrored: bool
+    relation: Relation | None  # for `same photo` and `identical`
+    homography: np.ndarray | None = field(repr=False)  # query to picture, if verified
+    # Line x (query, picture) x (x, y, keypoint scale), surest first. Only a verified match has inlier lines.
+    inlier_lines: np.ndarray = field(repr=False)
+    rejected_lines: np.ndarray = field(repr=False)
+    outline: np.ndarray = field(repr=False)  # (query, picture) x corner x (x, y): the area that they share
+
+    @property
+    def verified(self) -> bool:
+        return self.verdict is not Verdict.SIMILAR
+
+    @property
+    def inliers(self) -> int:
+        return len(self.inlier_lines)
+
+
+@dataclass(frozen=True, eq=False)
+class Match(Comparison):
+    photo: Photo
+    score: float  # orders the results of one search
+
+    @property
+    def path(self) -> Path:
+        return self.photo.path
+
+
+@dataclass(frozen=True)
+class Results:
+    matches: tuple[Match, ...]  # best first
+    searched: int  # photos
+    unfinished: bool  # indexing has not been through all folders, so "no match" is not final
+    little_detail: bool  # only copies of the whole query can be found
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """One characteristic of the keypoints, and the trained probability of a right match that it gives."""
+
+    values: np.ndarray  # per keypoint
+    probabilities: np.ndarray  # per keypoint
+    curve: np.ndarray  # level x (value, probability)
+    selects: bool  # whether it takes part in choosing the library's features
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """A picture's keypoints, most relevant first."""
+
+    width: int
+    height: int
+    positions: np.ndarray = field(repr=False)  # keypoint x (x, y)
+    scales: np.ndarray = field(repr=False)
+    relevance: np.ndarray = field(repr=False)  # the product of all six factors
+    factors: Mapping[str, Factor] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    online: bool
+    photos: int
+    offline_photos: int
+    offline_folders: tuple[Path, ...]  # itself, or those of its subfolders that are
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: Path
+    reason: str
+
+
+@dataclass(frozen=True)
+class Status:
+    photos: int
+    damaged: int
+    folders: tuple[Folder, ...]
+    excluded: tuple[Path, ...]
+    skipped: tuple[Skipped, ...]
+    unfinished: bool
+    bytes_on_disk: int
+
+
+class Stage(StrEnum):
+    SCANNING = "Looking for photos"
+    PREPARING = "Getting ready"
+    READING = "Indexing"
+    SAVING = "Finishing"
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Stage
+    done: int = 0
+    total: int = 0  # 0 while unknown
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    extracted: int = 0  # files whose content was new
+    recognised: int = 0  # moved, copied or touched files whose content was known
+    unchanged: int = 0
+    removed: int = 0
+    offline: int = 0
+    passed_over: int = 0  # bins, thumbnail caches and the like
+    skipped: tuple[Skipped, ...] = ()
+    cancelled: bool = False
