@@ -1,0 +1,64 @@
+"""Local descriptor compression: the A/B transform, and three levels for each of its 128 elements."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inlier.engine.tables import Tables
+
+ELEMENTS = 128
+GROUP = 4  # elements in an element group, and in a byte of a code
+
+# Each element as (directions added, directions subtracted).
+_A = ["2 6", "3 7", "0 1", "2 3", "4 5", "6 7", "04 26", "0246 1357"]
+_B = ["0 4", "1 5", "7 0", "1 2", "3 4", "5 6", "15 37", "0123 4567"]
+_CELL_SETS = [(5, 10, 6, 9), (7, 8, 1, 14), (2, 13, 4, 11), (0, 15, 3, 12)]  # from the centre outwards
+_GROUPS = [  # (element, cell set), most telling first
+    *((0, cells) for cells in _CELL_SETS),
+    (6, _CELL_SETS[0]),
+    *((element, cells) for element in (1, 2) for cells in _CELL_SETS),
+    *((6, cells) for cells in _CELL_SETS[1:]),
+    *((element, cells) for element in (7, 3, 4, 5) for cells in _CELL_SETS),
+]
+
+
+def _transform_matrix() -> np.ndarray:
+    matrix = np.zeros((16, 8, ELEMENTS), np.float32)
+    for column, (element, cell) in enumerate((element, cell) for element, cells in _GROUPS for cell in cells):
+        added, subtracted = (_B if (cell // 4 + cell) % 2 else _A)[element].split()
+        for directions, sign in ((added, 1), (subtracted, -1)):
+            matrix[cell, list(map(int, directions)), column] = sign / (2 * len(added))
+    return matrix.reshape(-1, ELEMENTS)
+
+
+_TRANSFORM = _transform_matrix()
+
+
+def transform(descriptors: np.ndarray) -> np.ndarray:
+    """The elements in priority order, so that every descriptor length is a prefix."""
+    return descriptors @ _TRANSFORM
+
+
+@dataclass(frozen=True, eq=False)
+class Ternary(Tables):
+    low: np.ndarray
+    high: np.ndarray
+
+    def symbols(self, descriptors: np.ndarray) -> np.ndarray:
+        """0, 1 or 2 for each element."""
+        elements = transform(descriptors)
+        return (elements > self.low).view(np.uint8) + (elements > self.high).view(np.uint8)
+
+    def encode(self, descriptors: np.ndarray) -> np.ndarray:
+        return pack_symbols(self.symbols(descriptors))
+
+
+def pack_symbols(symbols: np.ndarray) -> np.ndarray:
+    """Two bits a symbol (00, 01, 11), so that the Hamming distance of two codes is their L1 distance."""
+    pairs = np.ascontiguousarray(symbols | symbols >> 1).view("<u4")
+    return (pairs | pairs >> 6 | pairs >> 12 | pairs >> 18).astype(np.uint8)
+
+
+def unpack_symbols(codes: np.ndarray) -> np.ndarray:
+    pairs = codes[:, :, None] >> np.array([0, 2, 4, 6], np.uint8) & 3
+    return np.bitwise_count(pairs).reshape(len(codes), GROUP * codes.shape[1])
