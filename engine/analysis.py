@@ -1,0 +1,71 @@
+"""A picture to everything that search needs to know about it."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import cv2
+import numpy as np
+
+from inlier.engine.cdvs.canvas import LONG_SIDE, canvas_size, paint_canvas
+from inlier.engine.cdvs.extract import Extraction, extract
+from inlier.engine.cdvs.features import Features
+from inlier.engine.cdvs.relevance import LIBRARY_FACTORS, Relevance
+from inlier.engine.cdvs.scfv import Fisher, Scfv
+from inlier.engine.images.decode import Picture
+from inlier.engine.model import Model
+from inlier.engine.signatures.dense import dense_vector
+
+STORED_FEATURES = 520
+QUERY_FEATURES = 1200
+_MOST_FEATURES = 8000
+_STORED_COMPONENTS = 160
+_THUMBNAIL_SCALE = 0.4  # of the canvas
+
+
+def select_features(picture: Picture, relevance: Relevance, count: int) -> Extraction:
+    """`count` is for an ordinary photo; a panorama gets more, in proportion to its length."""
+    size = canvas_size(picture.width, picture.height)
+    count = min(round(count * max(size) / LONG_SIDE), _MOST_FEATURES)
+    return extract(paint_canvas(picture.pixels, size), partial(relevance.of, factors=LIBRARY_FACTORS), count)
+
+
+def thumbnail_of(picture: Picture) -> np.ndarray:
+    width, height = (max(1, round(side * _THUMBNAIL_SCALE)) for side in canvas_size(picture.width, picture.height))
+    if width >= picture.pixels.shape[1]:
+        return picture.pixels
+    doubled = cv2.resize(picture.pixels, (2 * width, 2 * height))  # area averaging is only fast for whole factors
+    return cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA)
+
+
+@dataclass(eq=False)
+class Analysis:
+    """Each part is worked out when it is first asked for."""
+
+    picture: Picture
+    model: Model
+    count: int = STORED_FEATURES
+
+    @cached_property
+    def extraction(self) -> Extraction:
+        return select_features(self.picture, self.model.relevance, self.count)
+
+    @cached_property
+    def features(self) -> Features:
+        return Features.compress(self.extraction, self.model.ternary)
+
+    @cached_property
+    def thumbnail(self) -> np.ndarray:
+        return thumbnail_of(self.picture)
+
+    @cached_property
+    def fisher(self) -> Fisher:
+        return self.model.mixture.fisher(self.extraction.descriptors[:STORED_FEATURES])
+
+    @cached_property
+    def scfv(self) -> Scfv:
+        return Scfv.compress(self.fisher, _STORED_COMPONENTS)
+
+    @cached_property
+    def dense(self) -> np.ndarray:
+        model = self.model
+        return dense_vector(self.fisher, len(self.extraction.points), self.thumbnail, model.texture, model.colour)

@@ -1,0 +1,82 @@
+"""The two-way ratio test on ternary codes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import int32
+
+from inlier.engine.cdvs.features import Features
+from inlier.engine.kernel import kernel, popcount
+
+MOST_RATIO = 0.93  # looser than CDVS's 0.9, since scale and angle weed out more
+_INDEX_BITS = 20  # distance and index share one integer, so that a minimum finds both
+_FAR = 0x7FFFFFFF
+
+
+class Correspondences(NamedTuple):
+    a: np.ndarray  # indices of features
+    b: np.ndarray
+    ratios: np.ndarray  # of the nearest distance to the second nearest, as square roots
+    weights: np.ndarray  # heaviest first
+
+
+def cosine_weight(ratios: np.ndarray) -> np.ndarray:
+    """Close to the probability that a match with this ratio is right."""
+    return np.cos(np.pi / 2 * ratios)
+
+
+def correspond(a: Features, b: Features, most_ratio: float = MOST_RATIO) -> Correspondences:
+    groups = min(a.groups, b.groups)
+    of_a, of_b = np.full((2, len(a)), _FAR, int32), np.full((2, len(b)), _FAR, int32)
+    pairs, ratios = np.empty((2, len(a) + len(b)), np.int64), np.empty((2, len(a) + len(b)), np.float32)
+    count = 0
+    if min(len(a), len(b)) >= 2:
+        _two_nearest(a.shortened(groups).lanes, b.shortened(groups).lanes, of_a, of_b)
+        count = _pass_ratio_test(of_a, of_b, most_ratio, pairs, ratios)
+    # A pair that only one side chose has a ratio of 1, and so no weight, from the other.
+    weights = cosine_weight(ratios[:, :count]).mean(axis=0)
+    order = np.argsort(-weights)
+    return Correspondences(pairs[0, order], pairs[1, order], ratios[:, order].min(axis=0), weights[order])
+
+
+@kernel
+def _two_nearest(a: np.ndarray, b: np.ndarray, of_a: np.ndarray, of_b: np.ndarray) -> None:
+    distances = np.empty(a.shape[1], int32)
+    a0, a1, a2, a3, first, second = a[0], a[1], a[2], a[3], of_a[0], of_a[1]
+    for j in range(b.shape[1]):
+        b0, b1, b2, b3 = b[0, j], b[1, j], b[2, j], b[3, j]
+        for i in range(len(distances)):
+            distances[i] = popcount(a0[i] ^ b0) + popcount(a1[i] ^ b1) + popcount(a2[i] ^ b2) + popcount(a3[i] ^ b3)
+        best = runner_up = int32(_FAR)
+        for i in range(len(distances)):
+            shifted = distances[i] << _INDEX_BITS
+            key = int32(shifted | j)
+            second[i] = min(second[i], max(first[i], key))
+            first[i] = min(first[i], key)
+            distances[i] = shifted | i
+            best = min(best, distances[i])
+        distances[best & ((1 << _INDEX_BITS) - 1)] = _FAR
+        for i in range(len(distances)):
+            runner_up = min(runner_up, distances[i])
+        of_b[0, j], of_b[1, j] = best, runner_up
+
+
+@kernel
+def _pass_ratio_test(of_a: np.ndarray, of_b: np.ndarray, most: float, pairs: np.ndarray, ratios: np.ndarray) -> int:
+    count = 0
+    for side in range(2):
+        own, other = (of_b, of_a) if side else (of_a, of_b)
+        for at in range(own.shape[1]):
+            ratio = np.sqrt(((own[0, at] >> _INDEX_BITS) + 1e-6) / ((own[1, at] >> _INDEX_BITS) + 1e-6))
+            if ratio > most:
+                continue
+            target = own[0, at] & ((1 << _INDEX_BITS) - 1)
+            back = 1.0
+            if other[0, target] & ((1 << _INDEX_BITS) - 1) == at:
+                back = np.sqrt(((other[0, target] >> _INDEX_BITS) + 1e-6) / ((other[1, target] >> _INDEX_BITS) + 1e-6))
+                if side and back <= most:
+                    continue
+            pairs[side, count], pairs[1 - side, count] = at, target
+            ratios[0, count], ratios[1, count] = ratio, back
+            count += 1
+    return count

@@ -1,0 +1,29 @@
+"""Learned weights that join the kinds of evidence about a candidate into log odds of a match."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inlier.engine.matching.geometry import Geometry
+from inlier.engine.tables import Tables
+
+_BY_CHANCE = 0.2, 0.4, False  # what is assumed of a candidate that was not tried
+
+
+def global_clues(words: np.ndarray, texture: np.ndarray, colour: np.ndarray, scfv: np.ndarray) -> np.ndarray:
+    """Candidate x clue. `words` is in units of a typical stranger's score."""
+    # Unlike colours say little: the light may have changed, or one picture may be a part of the other.
+    return np.column_stack(
+        [np.ones(len(words)), np.log(words + 0.3), texture, np.maximum(colour, 0.1), np.arcsinh(scfv)]
+    )
+
+
+def geometric_clues(geometry: Geometry | None) -> list[float]:
+    weight, loose, level = (geometry.weight, geometry.loose_weight, geometry.level) if geometry else _BY_CHANCE
+    return [np.log(weight + 0.5), np.log(loose + 0.5), level]
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion(Tables):
+    before: np.ndarray  # of the global clues, to choose what to verify
+    after: np.ndarray  # of the global clues, then the geometric ones

@@ -1,0 +1,46 @@
+"""The vector that the graph holds: a projection of the Fisher vector, joined with one of a colour histogram."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inlier.engine.cdvs.gradients import unit_rows
+from inlier.engine.cdvs.scfv import Fisher
+from inlier.engine.tables import Tables
+
+TEXTURE, COLOUR = 192, 64
+DIMENSIONS = TEXTURE + COLOUR
+_ENOUGH_FEATURES = 60  # with fewer, the Fisher vector is mostly noise, and colour takes over
+_STEPS = 400
+
+
+def colour_histogram(pixels: np.ndarray) -> np.ndarray:
+    hsv = cv2.cvtColor(pixels, cv2.COLOR_RGB2HSV)
+    return unit_rows(cv2.calcHist([hsv], [0, 1, 2], None, [18, 5, 3], [0, 180, 0, 256, 0, 256]).ravel() ** 0.3)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection(Tables):
+    """Onto half-whitened principal axes."""
+
+    axes: np.ndarray  # axis x input, in whole numbers so that they store small
+    gains: np.ndarray
+    offsets: np.ndarray
+
+    def __call__(self, vector: np.ndarray) -> np.ndarray:
+        return unit_rows(self.axes @ vector * self.gains - self.offsets)
+
+
+def dense_vector(
+    fisher: Fisher, features: int, pixels: np.ndarray, texture: Projection, colour: Projection
+) -> np.ndarray:
+    trust = min(features / _ENOUGH_FEATURES, 1)
+    joined = np.concatenate([trust * texture(fisher.means.ravel()), colour(colour_histogram(pixels))])
+    return np.rint(unit_rows(joined) * _STEPS).clip(-127, 127).astype(np.int8)
+
+
+def likeness(query: np.ndarray, stored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In texture and in colour, each about 1 for a picture and itself."""
+    products = stored * (query * np.float32(2 / _STEPS**2))
+    return products[:, :TEXTURE].sum(axis=1), products[:, TEXTURE:].sum(axis=1)
