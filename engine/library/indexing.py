@@ -1,0 +1,175 @@
+"""Bringing the record up to date with folders."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from os.path import dirname
+from typing import NamedTuple
+
+from inlier.engine.library import catalogue, folders
+from inlier.engine.library.absence import folders_up_from, offline_folders, replaced_files
+from inlier.engine.library.control import Cancelled, Control
+from inlier.engine.library.entry import content_with, store_entry
+from inlier.engine.library.paths import inside, is_within, stored
+from inlier.engine.library.reading import Reading, read_files
+from inlier.engine.library.record import Record
+from inlier.engine.library.scanning import Listing, Stamp, scan
+from inlier.engine.results import IndexReport, Progress, Stage
+
+_COMMIT_SECONDS = 0.5
+
+
+class _Known(NamedTuple):
+    size: int
+    modified: int
+    content: int | None
+    problem: str | None
+    offline: bytes | None
+
+
+class Refresh:
+    """One pass over some of the library's folders, and any others inside them. The caller is the writer."""
+
+    def __init__(
+        self,
+        record: Record,
+        chosen: list[bytes],
+        control: Control,
+        on_progress: Callable[[Progress], None],
+        on_commit: Callable[[], None],
+    ) -> None:
+        self._record, self._control, self._on_progress, self._on_commit = record, control, on_progress, on_commit
+        self._all_roots = folders.roots(record)
+        self._roots = [root for root in self._all_roots if any(is_within(root, folder) for folder in chosen)]
+        self._counts: Counter[str] = Counter()
+
+    def run(self, workers: int) -> IndexReport:
+        cancelled = False
+        try:
+            self._update(workers)
+        except Cancelled:
+            cancelled = True
+        return IndexReport(**self._counts, skipped=catalogue.skipped(self._record), cancelled=cancelled)
+
+    def _update(self, workers: int) -> None:
+        record = self._record
+        excluded = {*record.column("SELECT path FROM excluded"), stored(record.location)}
+        listing = scan(self._roots, excluded, self._all_roots, self._scanned)
+        known = self._known_files()
+        stale = {path for path, file in known.items() if listing.files.get(path) != file[:2]}
+        identities = dict(record.rows("SELECT path, identity FROM directories"))
+        photos = [path for path, file in known.items() if file.content]
+        differing = [path for path in stale if known[path].content and path not in listing.problems]
+        replaced = replaced_files(photos, differing, identities, listing)
+        to_read = sorted((listing.files.keys() - known.keys() | stale & listing.files.keys()) - replaced)
+        self._counts.update(unchanged=len(known) - len(stale), passed_over=listing.passed_over)
+        if to_read:
+            self._read(to_read, workers)
+        gone = {path for path in stale if path not in listing.files and path not in listing.problems} | replaced
+        with record.transaction():
+            self._settle(known, gone, listing, stale)
+            held = set(map(dirname, replaced))
+            seen = [item for item in listing.directories.items() - identities.items() if item[0] not in held]
+            record.for_each("INSERT OR REPLACE INTO directories VALUES (?, ?)", seen)
+            record.rows("UPDATE files SET fresh = 0 WHERE fresh")
+            self._mark_roots(unfinished=False)
+            record.drop_unused_contents()
+
+    def _scanned(self, found: int) -> None:
+        self._control.checkpoint()
+        self._on_progress(Progress(Stage.SCANNING, found))
+
+    def _known_files(self) -> dict[bytes, _Known]:
+        sql = (
+            "SELECT path, size, modified, content, problem, offline FROM files WHERE path >= ? AND path < ? OR path = ?"
+        )
+        return {
+            row[0]: _Known._make(row[1:]) for root in self._roots for row in self._record.rows(sql, *inside(root), root)
+        }
+
+    def _mark_roots(self, unfinished: bool) -> None:
+        sql = "UPDATE folders SET unfinished = ?1 WHERE path = ?2 AND unfinished != ?1"
+        self._record.for_each(sql, [(unfinished, root) for root in self._roots])
+
+    def _read(self, paths: list[bytes], workers: int) -> None:
+        with self._record.transaction():
+            self._record.keep_tables(self._record.tables())
+            self._mark_roots(unfinished=True)
+        self._on_progress(Progress(Stage.PREPARING, 0, len(paths)))
+        batch: list[Reading] = []
+        done, last_commit = 0, time.monotonic()
+        with closing(read_files(self._record, paths, workers)) as readings:
+            for reading in readings:
+                if reading:
+                    batch.append(reading)
+                    done += 1
+                    self._on_progress(Progress(Stage.READING, done, len(paths)))
+                stopping = self._control.paused or self._control.cancelled
+                if batch and (stopping or done == len(paths) or time.monotonic() > last_commit + _COMMIT_SECONDS):
+                    self._commit(batch)
+                    batch, last_commit = [], time.monotonic()
+                if stopping:
+                    self._control.checkpoint()
+
+    def _commit(self, batch: list[Reading]) -> None:
+        record = self._record
+        with record.transaction():
+            for path, stamp, digest, entry, problem in batch:
+                if stamp is None:
+                    self._note_passing_problem(path, problem)
+                    continue
+                content = content_with(record, digest)
+                if content:
+                    self._counts["recognised"] += 1
+                elif entry:
+                    content = store_entry(record, digest, entry)
+                    self._counts["extracted"] += 1
+                self._put_file(path, stamp, content, problem)
+        self._on_commit()
+
+    def _put_file(self, path: bytes, stamp: Stamp, content: int | None, problem: str | None) -> None:
+        self._record.rows(
+            """INSERT INTO files VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1) ON CONFLICT DO UPDATE
+            SET size = ?2, modified = ?3, content = ?4, problem = ?5, offline = NULL, fresh = fresh OR content IS NOT ?4""",
+            path, *stamp, content, problem,
+        )  # fmt: skip
+
+    def _note_passing_problem(self, path: bytes, problem: str | None) -> None:
+        """What was known of the file is kept, and its stamp stays unlike the file's so that it is tried again."""
+        sql = "INSERT INTO files VALUES (?1, -1, 0, NULL, ?2, NULL, 0) ON CONFLICT DO UPDATE SET problem = ?2, offline = NULL"
+        self._record.rows(sql, path, problem)
+
+    def _settle(self, known: dict[bytes, _Known], gone: set[bytes], listing: Listing, stale: set[bytes]) -> None:
+        """Forget what was deleted or has moved, and mark what is offline or is back."""
+        record, roots = self._record, set(self._roots)
+        for path, problem in listing.problems.items():
+            self._note_passing_problem(path, problem)
+        back = [
+            path
+            for path, file in known.items()
+            if file.content and (file.offline or file.problem) and path not in stale
+        ]
+        record.for_each("UPDATE files SET offline = NULL, problem = NULL WHERE path = ?", [(path,) for path in back])
+        if not gone:
+            return
+
+        # A root that has gone whole is an unplugged disk, even if a backup of it has just been added.
+        arrived = set(record.column("SELECT content FROM files WHERE fresh"))
+        in_use = {
+            folder for directory in set(map(dirname, listing.files)) for folder in folders_up_from(directory, roots)
+        }
+        moved = {
+            path for path in gone
+            if known[path].content in arrived and [*folders_up_from(dirname(path), roots)][-1] in in_use
+        }  # fmt: skip
+        photos = {path for path in gone if known[path].content} - moved
+        missing = {path for path in photos if not known[path].offline}
+        present = [path for path, file in known.items() if file.content and path not in gone]
+        offline = offline_folders(missing, [*present, *moved], [*listing.files, *present], roots)
+        deleted = gone - (photos - missing) - offline.keys()
+        record.for_each(
+            "UPDATE files SET offline = ? WHERE path = ?", [(folder, path) for path, folder in offline.items()]
+        )
+        record.for_each("DELETE FROM files WHERE path = ?", [(path,) for path in deleted])
+        self._counts.update(removed=len(missing) - len(offline), offline=len(gone) - len(deleted))

@@ -1,0 +1,122 @@
+"""Listing the pictures in folders, without opening any."""
+
+import os
+import shutil
+import stat
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inlier.engine.images.formats import EXTENSIONS
+from inlier.engine.library.paths import as_path, is_within, stored
+
+IN_THE_CLOUD = "it is only in the cloud; download it to have it indexed"
+
+_EXTENSIONS = tuple(map(os.fsencode, EXTENSIONS))
+_HOUSEKEEPING = {
+    b"@eadir", b"@__thumb", b"@recycle", b"@recently-snapshot", b"#recycle", b"#snapshot", b"$recycle.bin",
+    b"recycler", b"system volume information", b"__macosx", b"lost+found",
+}  # fmt: skip
+_PHOTO_APP_LIBRARIES = (b".photoslibrary", b".photolibrary", b".aplibrary")
+_ORIGINALS = (b"originals", b"masters")
+_WINDOWS_NOT_LOCAL = stat.FILE_ATTRIBUTE_OFFLINE | 0x40000 | 0x400000  # and RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS
+_MACOS_DATALESS = 0x40000000
+_ICLOUD_STUB = b".icloud"
+
+Stamp = tuple[int, int]  # size, and time of change in nanoseconds
+
+
+@dataclass
+class Listing:
+    files: dict[bytes, Stamp] = field(default_factory=dict)
+    problems: dict[bytes, str] = field(default_factory=dict)  # files and folders that are there but can't be read
+    directories: dict[bytes, str] = field(default_factory=dict)  # with what tells one from another put in its place
+    passed_over: int = 0
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_size, max(min(status.st_mtime_ns, 2**63 - 1), -(2**63))
+
+
+def scan(
+    roots: Iterable[bytes],
+    excluded: Collection[bytes] = (),
+    other_roots: Collection[bytes] = (),
+    on_directory: Callable[[int], None] = lambda _found: None,
+) -> Listing:
+    """Each directory is listed once, however many links or roots lead to it."""
+    listing, pending, visited = Listing(), deque(roots), set()
+    covered = [*pending, *excluded, *other_roots]
+    while pending:
+        directory = pending.popleft()
+        on_directory(len(listing.files))
+        try:
+            status = os.stat(directory)  # noqa: PTH116 (paths stay bytes)
+            # Some network drives number no files.
+            identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(directory)
+            if identity in visited:
+                continue
+            visited.add(identity)
+            with os.scandir(directory) as scanner:
+                entries = list(scanner)
+            listing.directories[directory] = (
+                f"{status.st_dev}:{status.st_ino}:{shutil.disk_usage(as_path(directory)).total}"
+            )
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            listing.problems[directory] = f"the folder can't be read: {error.strerror}"
+            continue
+        in_app_library = directory.lower().endswith(_PHOTO_APP_LIBRARIES)
+        for entry in entries:
+            try:
+                if entry.path in excluded or (entry.is_symlink() and _leads_into(entry.path, covered)):
+                    continue
+                if not entry.is_dir():
+                    _add_file(listing, entry)
+                elif _is_housekeeping(entry.name.lower(), in_app_library):
+                    listing.passed_over += 1
+                elif entry.is_symlink():  # last, so that a directory is known by its real name if it has one here
+                    pending.append(entry.path)
+                else:
+                    pending.appendleft(entry.path)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                listing.problems[entry.path] = error.strerror or str(error)
+    return listing
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    return [as_path(path) for path in sorted(scan([stored(folder)]).files)]
+
+
+def _leads_into(link: bytes, folders: Collection[bytes]) -> bool:
+    target = os.path.realpath(link)
+    return any(is_within(target, folder) for folder in folders)
+
+
+def _is_housekeeping(name: bytes, in_app_library: bool) -> bool:
+    if in_app_library:
+        return name not in _ORIGINALS
+    return name.startswith(b".") or name in _HOUSEKEEPING or name.endswith(b".lrdata")
+
+
+def _add_file(listing: Listing, entry: os.DirEntry[bytes]) -> None:
+    name = entry.name.lower()
+    if not name.endswith(_EXTENSIONS):
+        if name.startswith(b".") and name.removesuffix(_ICLOUD_STUB).endswith(_EXTENSIONS):
+            listing.problems[entry.path.removesuffix(entry.name) + entry.name[1 : -len(_ICLOUD_STUB)]] = IN_THE_CLOUD
+    elif name.startswith(b"._"):
+        listing.passed_over += 1
+    elif is_placeholder(status := entry.stat()):
+        listing.problems[entry.path] = IN_THE_CLOUD
+    elif stat.S_ISREG(status.st_mode):
+        listing.files[entry.path] = stamp_of(status)
+
+
+def is_placeholder(status: os.stat_result) -> bool:
+    """Whether opening the file would download it."""
+    windows, macos = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return bool(windows & _WINDOWS_NOT_LOCAL or macos & _MACOS_DATALESS)

@@ -1,0 +1,99 @@
+"""The SQLite schema, its version and its migrations."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from inlier.engine.errors import LibraryError
+
+APPLICATION_ID = int.from_bytes(b"INLR")
+
+# The version of a library is the number of these that it has been through. Never change one that was released.
+MIGRATIONS = [
+    """
+    CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+    CREATE TABLE models (id INTEGER PRIMARY KEY, tables BLOB NOT NULL);
+    CREATE TABLE folders (path BLOB PRIMARY KEY, unfinished INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE excluded (path BLOB PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE directories (path BLOB PRIMARY KEY, identity TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE contents (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        hash BLOB NOT NULL UNIQUE,
+        width INTEGER NOT NULL,
+        height INTEGER NOT NULL,
+        taken TEXT,
+        camera TEXT,
+        latitude REAL,
+        longitude REAL,
+        damaged INTEGER NOT NULL
+    );
+    CREATE TABLE descriptors (
+        id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
+        dense BLOB NOT NULL,
+        scfv BLOB NOT NULL,
+        words BLOB NOT NULL,
+        features BLOB NOT NULL
+    );
+    CREATE TABLE thumbnails (id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, jpeg BLOB NOT NULL);
+    CREATE TABLE files (
+        path BLOB PRIMARY KEY,
+        size INTEGER NOT NULL,
+        modified INTEGER NOT NULL,
+        content INTEGER REFERENCES contents,
+        problem TEXT,
+        offline BLOB,
+        fresh INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE INDEX files_by_content ON files (content);
+    CREATE INDEX files_with_problems ON files (problem) WHERE problem IS NOT NULL;
+    CREATE INDEX files_offline ON files (offline) WHERE offline IS NOT NULL;
+    CREATE INDEX files_fresh ON files (content) WHERE fresh;
+    CREATE TABLE caches (
+        name TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        last INTEGER NOT NULL,
+        layout TEXT NOT NULL,
+        checksum TEXT NOT NULL
+    );
+    """,
+]
+
+
+def connect(file: Path) -> Database:
+    # Each thread has its own connection, but whichever thread closes the library closes them all.
+    connection = sqlite3.connect(file, timeout=30, check_same_thread=False, isolation_level=None)
+    db = Database(connection, execute_plugins=False)
+    db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA journal_size_limit = 0")
+    return db
+
+
+def prepare(file: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+    """Create or upgrade a library. One that is foreign or newer is refused before anything is written."""
+    with closing(connect(file)) as db:
+        if _version(db, file, len(migrations)) == len(migrations):
+            return
+        db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+        db.enable_wal()
+        db.execute("BEGIN IMMEDIATE")
+        for migration in migrations[_version(db, file, len(migrations)) :]:  # another process may have been first
+            for statement in migration.split(";"):
+                db.conn.execute(statement)
+        db.conn.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.conn.execute(f"PRAGMA user_version = {len(migrations)}")
+        db.conn.commit()
+
+
+def _version(db: Database, file: Path, newest: int) -> int:
+    application, version, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != APPLICATION_ID:
+        raise LibraryError(f"{file} belongs to another program. Choose another folder for the library.")
+    if version > newest:
+        raise LibraryError(f"{file.parent} was made by a newer version of Inlier. Update Inlier to open it.")
+    return version

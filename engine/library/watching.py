@@ -1,0 +1,53 @@
+"""Noticing that folders have changed."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import watchfiles
+
+from inlier.engine.images.formats import EXTENSIONS
+
+_TICK = 2  # seconds between looks at which folders there are, and which are plugged in
+_RESCAN = 600  # network drives send no events, and the system's watches can run out
+
+
+def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Event) -> Iterator[None]:
+    """Yield whenever a refresh is due, until `stop` is set. The first time is as soon as the watch is in place."""
+
+    def reachable() -> dict[Path, int]:
+        return {folder: folder.stat().st_dev for folder in folders() if folder.is_dir()}
+
+    def matters(_change: watchfiles.Change, name: str) -> bool:
+        path = Path(name)
+        return not path.is_relative_to(library) and (path.suffix.lower() in EXTENSIONS or not path.is_file())
+
+    def ticks(watched: list[Path]) -> Iterator[object]:
+        try:
+            if watched:
+                yield from watchfiles.watch(
+                    *watched,
+                    watch_filter=matters,
+                    stop_event=stop,
+                    step=300,
+                    rust_timeout=1000 * _TICK,
+                    yield_on_timeout=True,
+                    ignore_permission_denied=True,
+                )
+        except (OSError, RuntimeError):  # also raised for a name that is not UTF-8
+            yield True
+        while not stop.wait(_TICK):
+            yield False
+
+    while not stop.is_set():
+        try:
+            watched, due = reachable(), 0.0
+            for changed in ticks(list(watched)):
+                if reachable() != watched or (changed is True and due):
+                    break
+                if changed or time.monotonic() > due:
+                    yield
+                    due = time.monotonic() + _RESCAN
+        except OSError:
+            stop.wait(_TICK)
