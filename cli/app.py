@@ -1,0 +1,60 @@
+"""The `inlier` command."""
+
+import os
+import sys
+
+import typer
+
+from inlier.cli import library, research, search, window
+from inlier.cli.console import say
+from inlier.engine.errors import InlierError
+
+app = typer.Typer(
+    help="Find the photos that show the same picture, object or place. With no command, or only pictures, "
+    "Inlier opens its window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+COMMANDS = {
+    command.__name__: app.command()(command)
+    for command in (
+        window.window,
+        library.index,
+        search.search,
+        search.match,
+        library.status,
+        library.remove,
+        library.exclude,
+        library.include,
+        library.relocate,
+        library.prune,
+        research.train,
+        research.evaluate,
+    )
+}
+
+
+def with_command(arguments: list[str]) -> list[str]:
+    """`inlier`, `inlier IMAGE` and `inlier --library DIR` mean `inlier window`; options may precede a command."""
+    option_words = 0
+    if arguments and arguments[0].partition("=")[0] == "--library":
+        option_words = 1 if "=" in arguments[0] else 2
+    options, rest = arguments[:option_words], arguments[option_words:]
+    if rest and rest[0] in COMMANDS:
+        return [rest[0], *options, *rest[1:]]
+    opens_window = not rest or os.path.exists(rest[0]) or "." in rest[0]  # noqa: PTH110 (never raises)
+    return ["window", *arguments] if opens_window else rest
+
+
+def main() -> None:
+    # The matrices are small, so BLAS threads would only spin. This must be set before numpy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(with_command(sys.argv[1:]), prog_name="inlier")
+    except InlierError as error:
+        say(str(error))
+        sys.exit(1)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(1)

@@ -1,0 +1,72 @@
+"""What commands share: options, messages and progress bars."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from inlier.engine.errors import LibraryError
+from inlier.engine.library.paths import default_location, printable
+
+if TYPE_CHECKING:
+    from inlier.engine.api import Library
+
+LibraryOption = Annotated[
+    Path | None, typer.Option("--library", metavar="DIR", help="The library's folder. Default: in your data folder.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) != "\n"}
+
+
+def open_library(location: Path | None, create: bool = False) -> "Library":
+    from inlier.engine.api import Library
+
+    if location and not create and not (location.expanduser() / "library.db").exists() and not location.is_dir():
+        raise LibraryError(f"There is no library at {location}. `inlier index FOLDER --library {location}` makes one.")
+    return Library(location or default_location())
+
+
+def show(text: str, error: bool = False) -> None:
+    """File names may hold anything, including what a terminal would obey or can't encode."""
+    stream = sys.stderr if error else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    print(printable(text).translate(_CONTROLS).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+
+
+def say(text: str) -> None:
+    show(text, error=True)
+
+
+def emit(record: object) -> None:
+    print(json.dumps(record, default=str), flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@contextmanager
+def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function of stage, done and total (0 if unknown). Silent unless standard error is a terminal."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+
+        def update(stage: str, done: int, total: int) -> None:
+            if not bar.tasks or bar.tasks[0].description != stage:
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                bar.add_task(stage, total=total or None)
+            bar.update(bar.task_ids[0], completed=done)
+
+        yield update

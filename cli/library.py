@@ -1,0 +1,101 @@
+"""Commands that change or show the library."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inlier.cli.console import JsonOption, LibraryOption, counted, emit, open_library, progress_bar, say, show
+
+FolderArgument = Annotated[Path, typer.Argument(metavar="FOLDER", readable=False)]
+_SKIPPED_SHOWN = 10
+
+
+def index(
+    folders: Annotated[list[Path] | None, typer.Argument(metavar="[FOLDER]...", readable=False)] = None,
+    workers: Annotated[int | None, typer.Option(min=1, max=256, help="Default: one for each core.")] = None,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Add folders and index them; with none, refresh all. Stop it at any time: the next run goes on from there."""
+    with open_library(library, create=True) as opened, progress_bar() as bar:
+        report = opened.index(*folders or [], workers=workers, on_progress=lambda p: bar(p.stage, p.done, p.total))
+        state = opened.status()
+    if json:
+        emit({"photos": state.photos, **asdict(report)})
+    for skipped in report.skipped[:_SKIPPED_SHOWN]:
+        say(f"Skipped {skipped.path}: {skipped.reason}.")
+    if len(report.skipped) > _SKIPPED_SHOWN:
+        say(f"`inlier status` lists all {len(report.skipped):,} skipped files.")
+    for folder in (away for folder in state.folders for away in folder.offline_folders):
+        say(f"{folder} is offline. Its photos stay searchable; see `inlier relocate` and `inlier prune`.")
+    counts = {
+        "new": report.extracted,
+        "moved or copied": report.recognised,
+        "removed": report.removed,
+        "offline": report.offline,
+        "skipped": len(report.skipped),
+        "system files and folders passed over": report.passed_over,
+    }
+    changes = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count) or "nothing has changed"
+    say(f"{counted(state.photos, 'photo')} in the library: {changes}." if state.folders else "Name a folder to index.")
+
+
+def status(library: LibraryOption = None, json: JsonOption = False) -> None:
+    """Show the library's folders, counts, size and skipped files."""
+    with open_library(library) as opened:
+        state = opened.status()
+    if json:
+        emit({"library": opened.location, **asdict(state)})
+        return
+    show(f"{opened.location}: {counted(state.photos, 'photo')}, {state.bytes_on_disk / 1e6:,.1f} MB on disk")
+    if state.unfinished:
+        show("Indexing is unfinished; `inlier index` goes on with it.")
+    if state.damaged:
+        show(f"Damaged, and indexed as far as they go: {counted(state.damaged, 'photo')}")
+    for folder in state.folders:
+        offline = f", {folder.offline_photos:,} offline" if folder.offline_photos else ""
+        show(
+            f"{'online ' if folder.online else 'offline'}   {folder.path}  ({counted(folder.photos, 'photo')}{offline})"
+        )
+        for away in folder.offline_folders if folder.online else ():
+            show(f"offline   {away}")
+    for path in state.excluded:
+        show(f"excluded  {path}")
+    for skipped in state.skipped:
+        show(f"skipped   {skipped.path}: {skipped.reason}")
+
+
+def remove(folder: FolderArgument, library: LibraryOption = None) -> None:
+    """Take a folder out of the library. The photos stay where they are."""
+    with open_library(library) as opened:
+        opened.remove(folder)
+    say(f"{folder} is no longer in the library.")
+
+
+def exclude(folder: FolderArgument, library: LibraryOption = None) -> None:
+    """Leave a subfolder out of the library from now on."""
+    with open_library(library) as opened:
+        opened.exclude(folder)
+    say(f"{folder} is excluded.")
+
+
+def include(folder: FolderArgument, library: LibraryOption = None) -> None:
+    """Undo `exclude`."""
+    with open_library(library) as opened:
+        opened.include(folder)
+    say(f"{folder} is included again; `inlier index` will index it.")
+
+
+def relocate(old: Annotated[Path, typer.Argument(readable=False)], new: Path, library: LibraryOption = None) -> None:
+    """Point a folder at its new place, without indexing it again."""
+    with open_library(library) as opened:
+        opened.relocate(old, new)
+    say(f"The photos of {old} are now looked for in {new}.")
+
+
+def prune(folder: FolderArgument, library: LibraryOption = None) -> None:
+    """Forget the photos in a folder that the last `inlier index` found offline."""
+    with open_library(library) as opened:
+        say(f"Forgot {counted(opened.prune(folder), 'offline photo')}.")

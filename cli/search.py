@@ -1,0 +1,142 @@
+"""Commands that look for pictures."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from inlier.cli.console import JsonOption, LibraryOption, counted, emit, open_library, progress_bar, say, show
+from inlier.engine.errors import InlierError
+from inlier.engine.images.formats import EXTENSIONS
+
+if TYPE_CHECKING:
+    from inlier.engine.api import Comparison, Lookup, Match
+
+_LOOKALIKES_SHOWN = 3
+
+
+def search(
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.")],
+    top: Annotated[int, typer.Option(min=1, max=100_000, help="How many results for each picture.")] = 20,
+    region: Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Search for this part only.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table of outcomes and matches.")] = None,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find the photos that match each picture."""
+    from inlier.engine.api import pictures_in, write_csv
+
+    box = _parse_region(region) if region is not None else None
+    if csv and csv.suffix.lower() in EXTENSIONS:
+        raise typer.BadParameter(f"{csv} is a picture's name.", param_hint="--csv")
+    queries = [query for name in images for query in (pictures_in(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
+    if not queries:
+        raise InlierError(f"There are no pictures in {', '.join(images)}.")
+    quiet = bool(csv) and not json
+    readable = 0
+    with open_library(library) as opened, progress_bar(len(queries) > 1 and (quiet or not sys.stdout.isatty())) as bar:
+
+        def reported(lookups: "Iterable[Lookup]") -> "Iterator[Lookup]":
+            nonlocal readable
+            for done, lookup in enumerate(lookups, 1):
+                bar("Searching", done, len(queries))
+                readable += lookup.results is not None
+                if json:
+                    emit(_lookup_json(lookup))
+                if lookup.error:
+                    say(lookup.error)
+                elif not (json or quiet):
+                    _show_lookup(lookup)
+                yield lookup
+
+        lookups = reported(opened.look_up(queries, top=top, region=box))
+        if csv:
+            with csv.open("w", encoding="utf-8-sig", newline="") as file:
+                write_csv(lookups, file)
+            say(f"Looked up {counted(len(queries), 'picture')}; the table is in {csv}.")
+        else:
+            for _ in lookups:
+                pass
+    raise typer.Exit(0 if readable else 1)
+
+
+def match(
+    a: Annotated[Path, typer.Argument(readable=False)],
+    b: Annotated[Path, typer.Argument(readable=False)],
+    draw: Annotated[Path | None, typer.Option(metavar="OUT.png", help="Draw both, with their inlier lines.")] = None,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Compare two pictures."""
+    from inlier.engine import api
+
+    comparison = api.match(a, b)
+    if draw:
+        from inlier.cli.drawing import save_drawing
+
+        save_drawing(a, b, comparison, draw)
+    if json:
+        homography = None if comparison.homography is None else comparison.homography.tolist()
+        emit({**_comparison_json(comparison), "homography": homography})
+    else:
+        show(f"{comparison.verdict}: {_explanation(comparison)}" if comparison.verified else "no match")
+
+
+def _parse_region(text: str) -> tuple[int, int, int, int]:
+    try:
+        x, y, width, height = (round(float(part)) for part in text.split(","))
+        if min(width, height) > 0:
+            return x, y, width, height
+    except (ValueError, OverflowError):
+        pass
+    raise typer.BadParameter(
+        "give the left, top, width and height in pixels, like 40,60,300,200.", param_hint="--region"
+    )
+
+
+def _comparison_json(comparison: "Comparison") -> dict[str, Any]:
+    names = "verdict", "verified", "mirrored", "inliers"
+    return {name: getattr(comparison, name) for name in names} | {
+        "relation": comparison.relation and vars(comparison.relation)
+    }
+
+
+def _match_json(found: "Match") -> dict[str, Any]:
+    photo = found.photo
+    facts = {"width": photo.width, "height": photo.height, "online": photo.online, "damaged": photo.damaged}
+    return {"path": str(photo.path), "score": round(found.score, 5), **_comparison_json(found), **facts}
+
+
+def _lookup_json(lookup: "Lookup") -> dict[str, Any]:
+    results = lookup.results
+    if results is None:
+        return {"query": lookup.query, "error": lookup.error}
+    return {
+        "query": lookup.query,
+        "seconds": round(results.seconds, 4),
+        "outcome": lookup.outcome,
+        "searched": results.searched,
+        "unfinished": results.unfinished,
+        "little_detail": results.little_detail,
+        "matches": [_match_json(found) for found in results.matches],
+    }
+
+
+def _explanation(comparison: "Comparison") -> str:
+    how = str(comparison.relation) if comparison.relation else "mirrored" * comparison.mirrored
+    return "; ".join(filter(None, [how, counted(comparison.inliers, "matching point")]))
+
+
+def _show_lookup(lookup: "Lookup") -> None:
+    assert lookup.results
+    matches = lookup.results.matches
+    verified = [found for found in matches if found.verified]
+    count = f"{len(verified)} match{'es' * (len(verified) > 1)}" if verified else "no match"
+    show(f"{lookup.query}: {count} in {counted(lookup.results.searched, 'photo')}. {lookup.note}".rstrip())
+    for found in verified:
+        show(f"  {found.verdict:<12}  {found.path}  ({_explanation(found)}{'' if found.photo.online else '; offline'})")
+    for found in () if verified else matches[:_LOOKALIKES_SHOWN]:
+        show(f"  {found.verdict:<12}  {found.path}")

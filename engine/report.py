@@ -1,0 +1,90 @@
+"""Looking up many pictures: the outcome for each, and the table of them."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TextIO
+
+from inlier.engine.library.paths import printable
+from inlier.engine.results import Match, Results, Verdict
+
+_SURE_INLIERS = 25
+_WORTH_A_LOOK = 0.5  # the score at which an unverified result is as likely right as wrong
+_COLUMNS = "query outcome rank path verdict relation mirrored inliers score width height taken online note".split()  # noqa: SIM905
+
+
+class Outcome(StrEnum):
+    MATCHED = "matched"
+    NEEDS_A_LOOK = "needs a look"
+    NOT_FOUND = "not found"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True)
+class Lookup:
+    query: str  # a path, or what to call a pasted picture
+    results: Results | None = None
+    error: str | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.results is None:
+            return Outcome.UNREADABLE
+        for best in self.results.matches[:1]:
+            if best.verdict in (Verdict.IDENTICAL, Verdict.SAME_PHOTO) or best.inliers >= _SURE_INLIERS:
+                return Outcome.MATCHED
+            if best.score > _WORTH_A_LOOK:
+                return Outcome.NEEDS_A_LOOK
+        return Outcome.NEEDS_A_LOOK if self.note else Outcome.NOT_FOUND
+
+    @property
+    def note(self) -> str:
+        """Why the answer may not be the whole truth."""
+        if self.results is None:
+            return self.error or ""
+        if self.results.unfinished:
+            return "Indexing is unfinished, so some photos were not searched."
+        if not self.results.searched:
+            return "The library has no photos yet."
+        return (
+            "There is too little detail to find anything but copies of the whole picture." * self.results.little_detail
+        )
+
+    @property
+    def matches(self) -> list[Match]:
+        """The verified ones, or else the one that needs a look."""
+        found = self.results.matches if self.results else ()
+        return [match for match in found if match.verified] or [m for m in found[:1] if m.score > _WORTH_A_LOOK]
+
+
+def write_csv(lookups: Iterable[Lookup], file: TextIO) -> None:
+    """A row for each match, and one for each query without any. Open the file with `newline=""`."""
+    writer = csv.DictWriter(file, _COLUMNS)
+    writer.writeheader()
+    for lookup in lookups:
+        asked = {"query": _as_text(lookup.query), "outcome": lookup.outcome, "note": _as_text(lookup.note)}
+        found = [_cells(rank, match) for rank, match in enumerate(lookup.matches, 1)]
+        writer.writerows(asked | cells for cells in found or [{}])
+
+
+def _cells(rank: int, match: Match) -> dict[str, object]:
+    photo = match.photo
+    return {
+        "rank": rank,
+        "path": _as_text(str(photo.path)),
+        "verdict": match.verdict,
+        "relation": match.relation,
+        "mirrored": match.mirrored,
+        "inliers": match.inliers,
+        "score": f"{match.score:.3f}",
+        "width": photo.width,
+        "height": photo.height,
+        "taken": photo.taken,
+        "online": photo.online,
+    }
+
+
+def _as_text(text: str) -> str:
+    """Spreadsheets run a cell that starts like a formula."""
+    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)

@@ -1,0 +1,65 @@
+"""The photos worth a closer look, from the word index and the graph."""
+
+import json
+from typing import NamedTuple
+
+import numpy as np
+
+from inlier.engine.library.record import Record
+from inlier.engine.matching.fusion import global_clues
+from inlier.engine.search.index import SearchIndex, Words
+from inlier.engine.search.query import Query
+from inlier.engine.search.words import score_words, typical_score
+from inlier.engine.signatures.dense import TEXTURE, likeness
+from inlier.engine.signatures.words import QUERY_CHOICES
+
+_FROM_EACH = 100
+_MIRROR_HANDICAP = 0.8  # few queries are mirrored
+
+
+class Candidates(NamedTuple):
+    """Most promising first."""
+
+    ids: np.ndarray
+    words: np.ndarray  # (as it is, mirrored) x candidate, in units of a typical stranger's score
+    colour: np.ndarray
+    clues: np.ndarray
+    odds: np.ndarray  # logarithmic
+
+
+def gather(query: Query, record: Record, index: SearchIndex, count: int, also: list[int]) -> Candidates:
+    model, analysis, words = query.model, query.analysis, index.words()
+    scores = np.array([
+        word_scores(model.vocabulary.quantise(view.extraction, QUERY_CHOICES), words) for view in query.views
+    ])  # fmt: skip
+    scores[1] *= _MIRROR_HANDICAP
+    best = scores.max(axis=0)
+    colour_alone = np.where(np.arange(len(analysis.dense)) < TEXTURE, 0, analysis.dense)
+    count = max(count, _FROM_EACH)
+    ids = [
+        *words.ids[highest(best, count)].tolist(),
+        *index.nearest(analysis.dense[None], count).tolist(),
+        *index.nearest(colour_alone[None], _FROM_EACH // 5).tolist(),
+        *also,
+    ]
+    sql = "SELECT id, dense, scfv FROM descriptors WHERE id IN (SELECT value FROM json_each(?))"
+    rows = record.rows(sql, json.dumps(ids)).fetchall()
+    found = np.array([row[0] for row in rows], np.int64)
+    dense = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(-1, len(analysis.dense))
+    texture, colour = likeness(analysis.dense, dense)
+    # A photo committed a moment ago is not among the words yet, and gets the score of the padding.
+    scores = np.pad(scores / typical_score(scores[0]), [(0, 0), (0, 1)])[:, np.searchsorted(words.ids, found)]
+    scfv = model.scfv.similarities(analysis.scfv, [row[2] for row in rows])
+    clues = global_clues(scores.max(axis=0), texture, colour, scfv)
+    odds = clues @ model.fusion.before
+    order = np.argsort(-odds, kind="stable")
+    return Candidates(found[order], scores[:, order], colour[order], clues[order], odds[order])
+
+
+def word_scores(asked: np.ndarray, words: Words) -> np.ndarray:
+    return score_words(asked, words.segments) * words.alive
+
+
+def highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """Their places, in no order."""
+    return np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))

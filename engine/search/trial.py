@@ -1,0 +1,114 @@
+"""A query tried against one picture."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from inlier.engine.cdvs.canvas import rescaling
+from inlier.engine.cdvs.features import Features
+from inlier.engine.matching.geometry import Geometry, fit_geometry
+from inlier.engine.matching.outline import Size, overlap, project, relation, zoom_at
+from inlier.engine.matching.pixels import whole_frame_copy
+from inlier.engine.matching.verdict import Finding, Side, judge, worth_judging
+from inlier.engine.results import Comparison, Verdict
+from inlier.engine.search.query import Query, View
+
+_CLEARLY_BETTER = 1.3  # a symmetric picture matches itself mirrored too
+
+
+@dataclass(eq=False)
+class Trial:
+    view: View
+    features: Features  # of the other picture
+    geometry: Geometry
+    load_pixels: Callable[[], np.ndarray]
+    homography: np.ndarray  # between the canvases
+    finding: Finding = field(default=Finding(Verdict.SIMILAR))
+
+    @classmethod
+    def best_of(cls, views: Sequence[View], features: Features, load_pixels: Callable[[], np.ndarray]) -> "Trial":
+        fits = [(view, fit_geometry(view.features, features)) for view in views]
+        view, geometry = max(fits, key=lambda fit: fit[1].weight / (_CLEARLY_BETTER if fit[0].mirrored else 1))
+        return cls(view, features, geometry, load_pixels, geometry.homography)
+
+    @property
+    def verified(self) -> bool:
+        return self.finding.verdict is not Verdict.SIMILAR
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        return self.load_pixels()
+
+    @property
+    def _side(self) -> Side:
+        return Side(cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY), self.features.size)
+
+    def decide(self) -> None:
+        if worth_judging(self.geometry):
+            self.finding = judge(self.view.side, self._side, self.homography, self.geometry)
+
+    def try_whole_frame(self, query: Query) -> None:
+        """For pictures with too few keypoints to say anything."""
+        small, view = query.analysis.thumbnail, query.views[0]
+        between = whole_frame_copy(small, self.pixels)
+        if between is not None:
+            from_canvas = rescaling(view.side.canvas, small.shape[1::-1])
+            homography = rescaling(self.pixels.shape[1::-1], self.features.size) @ between @ from_canvas
+            finding = judge(view.side, self._side, homography, None)
+            if finding.verdict is Verdict.SAME_PHOTO:
+                self._accept(view, homography, finding)
+
+    def mark_identical(self, query: Query) -> None:
+        self._accept(query.views[0], np.eye(3), Finding(Verdict.IDENTICAL, 1))
+
+    def _accept(self, view: View, homography: np.ndarray, finding: Finding) -> None:
+        self.view, self.homography, self.finding = view, homography, finding
+        self.geometry = fit_geometry(view.features, self.features)
+
+    def comparison(self, query: Query, size: Size) -> Comparison:
+        """In the pixels of the originals. `size` is the other picture's."""
+        view, geometry, verdict = self.view, self.geometry, self.finding.verdict
+        to_original = rescaling(self.features.size, size)
+        ends = (
+            _in_original(view.features, geometry.matches.a, view.to_original),
+            _in_original(self.features, geometry.matches.b, to_original),
+        )
+        lines = np.stack(ends, axis=1)
+        if not self.verified:
+            return unverified(lines)
+        homography = to_original @ self.homography @ np.linalg.inv(view.to_original)
+        shared = project(view.to_original, overlap(self.homography, view.side.canvas, self.features.size))
+        outline = np.array([shared, project(homography, shared)])
+        related = None
+        if verdict is not Verdict.SAME_SUBJECT:
+            related = relation(homography, shared, (query.picture.width, query.picture.height), size)
+        mirrored = bool(np.linalg.det(homography) < 0)
+        homography /= abs(homography[2, 2]) or 1
+        return Comparison(
+            verdict, mirrored, related, homography, lines[geometry.inliers], lines[~geometry.inliers], outline
+        )
+
+
+def unverified(rejected_lines: np.ndarray | None = None) -> Comparison:
+    no_lines = np.empty((0, 2, 3))
+    rejected = no_lines if rejected_lines is None else rejected_lines
+    return Comparison(Verdict.SIMILAR, False, None, None, no_lines, rejected, np.empty((2, 0, 2)))
+
+
+def _in_original(features: Features, chosen: np.ndarray, to_original: np.ndarray) -> np.ndarray:
+    frames = features.frames[chosen]
+    return np.column_stack([project(to_original, frames[:, :2]), frames[:, 2] * zoom_at(to_original, np.zeros(2))])
+
+
+def compare(a: Query, b: Query) -> Comparison:
+    trial = Trial.best_of(a.views, b.analysis.features, lambda: b.picture.pixels)
+    if a.digest == b.digest:
+        trial.mark_identical(a)
+    else:
+        trial.decide()
+    if not trial.verified:
+        trial.try_whole_frame(a)
+    return trial.comparison(a, (b.picture.width, b.picture.height))

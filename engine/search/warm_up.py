@@ -1,0 +1,19 @@
+"""Running every kernel of a search once, on a made-up picture."""
+
+import cv2
+import numpy as np
+
+from inlier.engine.model import Model
+from inlier.engine.search.query import Query
+from inlier.engine.search.segment import build_segment
+from inlier.engine.search.trial import Trial
+from inlier.engine.search.words import score_words
+
+
+def warm_up(model: Model) -> None:
+    noise = np.random.default_rng(0).integers(256, size=(16, 64, 3), dtype=np.uint8)
+    query = Query(cv2.imencode(".png", noise)[1].tobytes(), model)
+    words = model.vocabulary.quantise(query.analysis.extraction)
+    score_words(words, [build_segment([(1, words.tobytes())])])
+    model.scfv.similarities(query.analysis.scfv, [query.analysis.scfv.to_bytes()])
+    Trial.best_of(query.views, query.analysis.features, lambda: noise).decide()
