@@ -1,0 +1,92 @@
+"""A model in the making, and the samples that its procedures share."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from inlier.engine.cdvs.canvas import canvas_size, paint_canvas
+from inlier.engine.cdvs.extract import Extraction, extract
+from inlier.engine.cdvs.features import Features
+from inlier.engine.errors import InlierError
+from inlier.engine.images.decode import Picture
+from inlier.engine.matching.geometry import fit_geometry
+from inlier.engine.model import Model
+from inlier.engine.training.corpus import Corpus, View
+
+FEWEST_FEATURES = 40_000
+_PER_PAIR_PHOTO = 2000
+_SURE_CELLS = 10
+
+
+class Labels(NamedTuple):
+    """What geometric verification says of one matching pair."""
+
+    sizes: list[tuple[int, int]]
+    points: list[np.ndarray]  # of each picture
+    matched: list[np.ndarray]  # per point of each picture
+    twins: np.ndarray  # 2 x inlier x 128: the two descriptors of some inliers
+
+
+def unselected(picture: Picture, count: int, seed: int) -> Extraction:
+    """Features taken at random."""
+    canvas = paint_canvas(picture.pixels, canvas_size(picture.width, picture.height))
+    return extract(canvas, lambda points, _size: np.random.default_rng(seed).random(len(points)), count)
+
+
+class Draft:
+    def __init__(self, corpus: Corpus, base: Model | None) -> None:
+        self.corpus = corpus
+        # Stands in for a Model whose groups of tables arrive one by one.
+        self.model = cast(Model, _Growing(vars(base) if base else {}))
+
+    def put(self, **groups: Any) -> None:
+        vars(self.model).update(groups)
+
+    @cached_property
+    def descriptors(self) -> np.ndarray:
+        """Of features chosen at random, in random order."""
+        corpus = self.corpus
+        photos = corpus.some_photos(corpus.features // 100)
+        share = 2 * corpus.features // len(photos)  # twice, since many photos have less than their share
+        sample = corpus.each(
+            "Sampling features", lambda path: unselected(View(path).picture(), share, corpus.seed).descriptors, photos
+        )
+        descriptors = np.concatenate([np.empty((0, 128), np.uint8), *sample])
+        if len(descriptors) < FEWEST_FEATURES:
+            raise InlierError(
+                f"These photos give {len(descriptors):,} features, and training needs {FEWEST_FEATURES:,}. "
+                "Add photos with more detail."
+            )
+        return descriptors[corpus.random("features").permutation(len(descriptors))[: corpus.features]]
+
+    @cached_property
+    def labels(self) -> list[Labels]:
+        pairs = self.corpus.matching_pairs(most_given=1500, warps=400)
+        labels = [found for found in self.corpus.each("Labelling inliers", self._label, pairs) if found]
+        if not labels:
+            raise InlierError("No training pair could be matched. Add photos with more detail.")
+        return labels
+
+    def _label(self, pair: tuple[View, View]) -> Labels | None:
+        both = [unselected(view.picture(), _PER_PAIR_PHOTO, self.corpus.seed) for view in pair]
+        geometry = fit_geometry(*(Features.compress(side, self.model.ternary) for side in both))
+        if geometry.cells < _SURE_CELLS:
+            return None
+        inliers = geometry.matches.a[geometry.inliers], geometry.matches.b[geometry.inliers]
+        every = max(1, len(inliers[0]) // 100)
+        return Labels(
+            [side.size for side in both],
+            [side.points for side in both],
+            [np.isin(np.arange(len(side.points)), chosen) for side, chosen in zip(both, inliers, strict=True)],
+            np.array([side.descriptors[chosen[::every]] for side, chosen in zip(both, inliers, strict=True)]),
+        )
+
+
+class _Growing:
+    def __init__(self, groups: dict[str, Any]) -> None:
+        vars(self).update(groups)
+
+
+Procedure = Callable[[Draft], None]
