@@ -16,7 +16,7 @@ from inlier.engine.model import Model
 from inlier.engine.signatures.dense import dense_vector
 
 STORED_FEATURES = 520
-QUERY_FEATURES = 1200
+QUERY_FEATURES = 1000
 _MOST_FEATURES = 8000
 _STORED_COMPONENTS = 160
 _THUMBNAIL_SCALE = 0.4  # of the canvas

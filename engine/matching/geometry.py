@@ -30,11 +30,15 @@ class Geometry:
     loose_weight: float  # of the matches that agree roughly, as those on a solid object do
 
     @property
+    def inlier_positions(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.ends[:2, self.inliers].T, self.ends[2:, self.inliers].T
+
+    @property
     def level(self) -> bool:
         """Whether both pictures are the same way up, as two photos of one place nearly always are."""
         if not self.cells:
             return False
-        (ux, uy), (vx, vy) = jacobian(self.homography, self.ends[:2, self.inliers].mean(axis=1))
+        (ux, uy), (vx, vy) = jacobian(self.homography, self.inlier_positions[0].mean(axis=0))
         return bool(abs(vx - uy) < _LEVEL_SLOPE * (ux + vy))
 
 

@@ -37,14 +37,14 @@ def area(polygon: np.ndarray) -> float:
     return cv2.contourArea(polygon.astype(np.float32)) if len(polygon) > 2 else 0.0
 
 
-def overlap(homography: np.ndarray, a: Size, b: Size) -> np.ndarray:
-    """The part of the first picture that lands in the second, as a polygon in the first.
+def overlap(homography: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The part of the first frame that lands in the second, as a polygon in the first.
 
     It is cut by each of the second's edges before any division, so a horizon in view does no harm.
     """
     x, y, depth = homography
-    polygon = frame(a)
-    for edge in (x + 0.5 * depth, (b[0] - 0.5) * depth - x, y + 0.5 * depth, (b[1] - 0.5) * depth - y):
+    polygon, (left, top), (right, bottom) = a, b[0], b[2]
+    for edge in (x - left * depth, right * depth - x, y - top * depth, bottom * depth - y):
         sides = (polygon @ edge[:2] + edge[2]).tolist()
         kept = []
         for at, (before, side) in enumerate(zip(sides[-1:] + sides[:-1], sides, strict=True)):

@@ -18,8 +18,8 @@ _BLANK = 2.0  # grey levels
 class Alignment(NamedTuple):
     """The shared area of two pictures, on one grid at the coarser one's resolution."""
 
-    greys: tuple[np.ndarray, np.ndarray]
     details: tuple[np.ndarray, np.ndarray]  # band-passed, so that exposure and grading don't count
+    inside: np.ndarray  # per pixel: it lies in both
     from_first: np.ndarray  # homography from the first picture to the grid
     tile: int
     detailed: np.ndarray  # per tile: it lies in both, and either shows something
@@ -49,7 +49,7 @@ def align(a: np.ndarray, b: np.ndarray, homography: np.ndarray, outline: np.ndar
     correlation = _tile_means(details[0] * details[1], tile) / np.sqrt((power_a + 0.05) * (power_b + 0.05))
     detailed = within & (np.maximum(power_a, power_b) > _LEAST_DETAIL**2)
     in_both = within & (np.minimum(power_a, power_b) > _LEAST_DETAIL**2)
-    return Alignment((first, second), details, from_first, tile, detailed, in_both, correlation)
+    return Alignment(details, inside > 0, from_first, tile, detailed, in_both, correlation)
 
 
 def _shrunk(grey: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
@@ -73,26 +73,26 @@ def _tile_means(values: np.ndarray, tile: int) -> np.ndarray:
     return cv2.resize(values[: rows * tile, : columns * tile], (columns, rows), interpolation=cv2.INTER_AREA)
 
 
-def tiles_near(alignment: Alignment, points: np.ndarray) -> np.ndarray:
-    """The tiles on or beside any of the first picture's points."""
+def tiles_near(alignment: Alignment, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tiles under any of the first picture's points, and those under or beside one."""
     marked = np.zeros(alignment.detailed.shape, np.uint8)
     columns, rows = (project(alignment.from_first, points) // alignment.tile).astype(int).T
     marked[rows.clip(0, marked.shape[0] - 1), columns.clip(0, marked.shape[1] - 1)] = 1
-    return cv2.dilate(marked, np.ones((3, 3), np.uint8)) > 0
+    return marked > 0, cv2.dilate(marked, np.ones((3, 3), np.uint8)) > 0
 
 
-def moved_tiles(alignment: Alignment, suspects: np.ndarray) -> int:
+def moved_tiles(alignment: Alignment, suspects: np.ndarray, slack: int) -> int:
     """How many of the suspect tiles are found again a little way off, as when something moves between two shots."""
     (first, second), tile = alignment.details, alignment.tile
     padded = cv2.copyMakeBorder(second, tile, tile, tile, tile, cv2.BORDER_CONSTANT)
-    count = 0
+    count, in_place = 0, slice(tile - slack, tile + slack + 1)
     for row, column in np.argwhere(suspects) * tile:
         patch = first[row : row + tile, column : column + tile]
         likeness = cv2.matchTemplate(
             padded[row : row + 3 * tile, column : column + 3 * tile], patch, cv2.TM_CCORR_NORMED
         )
         best = likeness.max()
-        count += best > 0.93 and 1 - likeness[tile, tile] > 4 * (1 - best)
+        count += best > 0.95 and 1 - likeness[in_place, in_place].max() > 4 * (1 - best)
     return count
 
 

@@ -27,10 +27,12 @@ from inlier.engine.search.query import Query
 from inlier.engine.search.trial import Trial, unverified
 
 _TRIED = 30  # the most promising; and beyond those, as long as matches keep coming
-_TRIED_BY_WORDS = 15
+_TRIED_BY_WORDS = 20
+_TRIED_BEFORE_NO = 80  # by words, before answering that nothing matches
 _PATIENCE = 12
 _TRIED_BY_COLOUR = 4
 _LIKE_COLOUR = 0.5
+_LOOKALIKE_ODDS = 1.0
 _RIVALS = 4
 _FEW_FEATURES = 12
 _RANKS = {Verdict.SIMILAR: 0, Verdict.SAME_SUBJECT: 1, Verdict.SAME_PHOTO: 2, Verdict.IDENTICAL: 3}
@@ -47,7 +49,7 @@ class Search:
         with record.snapshot():
             twin = content_with(record, query.digest) if query.digest else None
             candidates = gather(query, record, self._index, top, [twin] if twin else [])
-            self._verify(candidates, twin, top)
+            self._verify(candidates, twin)
             photos = catalogue.photos_by_content(record, candidates.ids)
             self._look_closer(candidates, photos)
             matches = self._matches(candidates, photos, top)
@@ -55,7 +57,7 @@ class Search:
         little_detail = len(query.analysis.features) < _FEW_FEATURES or is_blank(query.analysis.thumbnail)
         return Results(matches, searched, unfinished, little_detail, time.perf_counter() - started)
 
-    def _verify(self, candidates: Candidates, twin: int | None, top: int) -> None:
+    def _verify(self, candidates: Candidates, twin: int | None) -> None:
         last_match = 0
         for place in range(len(candidates.ids)):
             if place >= max(_TRIED, last_match + _PATIENCE):
@@ -64,14 +66,17 @@ class Search:
                 last_match = place + 1
         for place in highest(candidates.words.max(axis=0, initial=0), _TRIED_BY_WORDS):
             self._trial(candidates, place)
+        if not any(trial.verified and candidates.ids[place] != twin for place, trial in self._trials.items()):
+            for place in highest(candidates.words.max(axis=0, initial=0), _TRIED_BEFORE_NO):
+                self._trial(candidates, place)
         misses = 0
         for place in np.argsort(-candidates.colour):
             if candidates.colour[place] < _LIKE_COLOUR or misses == _TRIED_BY_COLOUR:
                 break
             trial = self._trial(candidates, place)
-            if trial.finding.verdict is not Verdict.SAME_PHOTO:
+            if not trial.verified:
                 trial.try_whole_frame(self._query)
-                misses += trial.finding.verdict is not Verdict.SAME_PHOTO
+                misses += not trial.verified
         for place in np.flatnonzero(candidates.ids == twin):
             self._trial(candidates, place).mark_identical(self._query)
 
@@ -83,7 +88,7 @@ class Search:
             likely = views[1:] if mirrored > 3 * plain else views if mirrored > max(plain, 1) else views[:1]
             features = Features.from_bytes(self._record.value("SELECT features FROM descriptors WHERE id = ?", content))
             self._trials[place] = Trial.best_of(likely, features, partial(self._thumbnail, content))
-            self._trials[place].decide()
+            self._trials[place].decide(lookalikes=candidates.odds[place] > _LOOKALIKE_ODDS)
         return self._trials[place]
 
     def _thumbnail(self, content: int) -> np.ndarray:
@@ -125,9 +130,9 @@ class Search:
         weights = self._query.model.fusion.after
         geometric = np.tile(geometric_clues(None), (len(candidates.ids), 1))
         for place, trial in self._trials.items():
-            geometric[place] = geometric_clues(trial.geometry)
+            geometric[place] = geometric_clues(None if trial.finding.coincidence else trial.geometry)
         scores = 0.5 + np.arctan(np.hstack([candidates.clues, geometric]) @ weights / 5) / np.pi
         for place, trial in self._trials.items():
-            verdict, fidelity = trial.finding
+            verdict, fidelity = trial.finding.verdict, trial.finding.fidelity
             scores[place] = _RANKS[verdict] + (0.999 * fidelity if verdict is Verdict.SAME_PHOTO else scores[place])
         return scores

@@ -10,9 +10,9 @@ import numpy as np
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.geometry import Geometry, fit_geometry
-from inlier.engine.matching.outline import Size, overlap, project, relation, zoom_at
+from inlier.engine.matching.outline import Size, frame, project, relation, zoom_at
 from inlier.engine.matching.pixels import whole_frame_copy
-from inlier.engine.matching.verdict import Finding, Side, judge, worth_judging
+from inlier.engine.matching.verdict import Finding, Side, judge, judge_whole_frames, worth_judging
 from inlier.engine.results import Comparison, Verdict
 from inlier.engine.search.query import Query, View
 
@@ -26,7 +26,7 @@ class Trial:
     geometry: Geometry
     load_pixels: Callable[[], np.ndarray]
     homography: np.ndarray  # between the canvases
-    finding: Finding = field(default=Finding(Verdict.SIMILAR))
+    finding: Finding = field(default_factory=Finding)
 
     @classmethod
     def best_of(cls, views: Sequence[View], features: Features, load_pixels: Callable[[], np.ndarray]) -> "Trial":
@@ -46,9 +46,9 @@ class Trial:
     def _side(self) -> Side:
         return Side(cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY), self.features.size)
 
-    def decide(self) -> None:
+    def decide(self, lookalikes: bool = False) -> None:
         if worth_judging(self.geometry):
-            self.finding = judge(self.view.side, self._side, self.homography, self.geometry)
+            self.finding = judge(self.view.side, self._side, self.geometry, lookalikes)
 
     def try_whole_frame(self, query: Query) -> None:
         """For pictures with too few keypoints to say anything."""
@@ -57,12 +57,12 @@ class Trial:
         if between is not None:
             from_canvas = rescaling(view.side.canvas, small.shape[1::-1])
             homography = rescaling(self.pixels.shape[1::-1], self.features.size) @ between @ from_canvas
-            finding = judge(view.side, self._side, homography, None)
+            finding = judge_whole_frames(view.side, self._side, homography)
             if finding.verdict is Verdict.SAME_PHOTO:
                 self._accept(view, homography, finding)
 
     def mark_identical(self, query: Query) -> None:
-        self._accept(query.views[0], np.eye(3), Finding(Verdict.IDENTICAL, 1))
+        self._accept(query.views[0], np.eye(3), Finding(Verdict.IDENTICAL, frame(self.features.size)))
 
     def _accept(self, view: View, homography: np.ndarray, finding: Finding) -> None:
         self.view, self.homography, self.finding = view, homography, finding
@@ -80,7 +80,7 @@ class Trial:
         if not self.verified:
             return unverified(lines)
         homography = to_original @ self.homography @ np.linalg.inv(view.to_original)
-        shared = project(view.to_original, overlap(self.homography, view.side.canvas, self.features.size))
+        shared = project(view.to_original, self.finding.shared)
         outline = np.array([shared, project(homography, shared)])
         related = None
         if verdict is not Verdict.SAME_SUBJECT:
