@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
-from inlier.cli.console import LibraryOption, progress_bar, say
+from inlier.cli.console import JsonOption, LibraryOption, emit, open_library, progress_bar, say, show
 from inlier.engine.errors import InlierError
 
 
@@ -49,5 +50,37 @@ def train(
     say(f"The model is in {output}.")
 
 
-def evaluate() -> None:
-    """To come."""
+def evaluate(
+    suite: Annotated[Path, typer.Argument(metavar="SUITE.json", exists=True, dir_okay=False)],
+    report: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", help="Also write a page with the worst failures.")
+    ] = None,
+    library: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: a temporary library.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Index a labelled suite's folders, and score its queries."""
+    if report:
+        _check_output(report, ".html")
+    with _needing_extra():
+        from inlier.engine.evaluation import failures, pictures
+        from inlier.engine.evaluation.suite import read_suite, summarise
+        from inlier.engine.training import page
+    labelled = read_suite(suite)
+    with (
+        TemporaryDirectory() as scratch,
+        open_library(library or Path(scratch), create=True) as opened,
+        progress_bar() as bar,
+    ):
+        opened.index(*labelled.folders, on_progress=lambda progress: bar(progress.stage, progress.done, progress.total))
+        answers = pictures.search_all(labelled, opened, bar)
+        photos = [photo.path for photo in opened.photos()]
+        table = summarise(answers) | {
+            "pairs": {"true positives": pictures.pair_rate(labelled, photos, opened.model, bar)}
+        }
+    for name, row in table.items():
+        if json:
+            emit({"set": name, **row})
+        else:
+            show(f"{name:<20}" + "  ".join(f"{measure} {value:.3f}" for measure, value in row.items()))
+    if report:
+        page.write_page(report, f"Evaluation on {suite.name}", [page.table(table), *failures.failure_sheet(answers)])

@@ -15,7 +15,7 @@ from inlier.engine.images.decode import Picture
 from inlier.engine.model import Model
 from inlier.engine.signatures.dense import dense_vector
 
-STORED_FEATURES = 520
+STORED_FEATURES = 500
 QUERY_FEATURES = 1000
 _MOST_FEATURES = 8000
 _STORED_COMPONENTS = 160

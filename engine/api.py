@@ -70,7 +70,8 @@ class Library:
         self.close()
 
     @cached_property
-    def _model(self) -> "Model":
+    def model(self) -> "Model":
+        """The trained tables that this library uses. Opaque to programs."""
         from inlier.engine.model import Model
 
         with self._record.snapshot():
@@ -111,7 +112,7 @@ class Library:
 
         if top < 1:
             raise ValueError("top must be at least 1")
-        model, started = self._model, time.perf_counter()
+        model, started = self.model, time.perf_counter()
         asked = Query(query, model, Region(*region) if region else None)
         return Search(asked, self._record, self._index, control or Control()).run(top, started)
 
@@ -129,13 +130,13 @@ class Library:
 
     def describe(self, source: Source) -> Description:
         """As the function `describe`, with this library's tables."""
-        return _describe(source, self._model)
+        return _describe(source, self.model)
 
     def warm_up(self) -> None:
         """Load, and the first time compile, all that a search needs."""
         from inlier.engine.search.warm_up import warm_up
 
-        warm_up(self._model)
+        warm_up(self.model)
         self._index.catch_up()
 
     def photos(self) -> list[Photo]:

@@ -38,7 +38,9 @@ def screenshot(image, seed=0, ground="white"):
 
 def captioned(image):
     style = {"stroke_width": 2, "stroke_fill": "black"}
-    return write(write(image, "WHEN THE TESTS", (20, 10), 56, **style), "ALL PASS", (90, image.height - 75), 56, **style)
+    return write(
+        write(image, "WHEN THE TESTS", (20, 10), 56, **style), "ALL PASS", (90, image.height - 75), 56, **style
+    )
 
 
 EDITS = {
@@ -112,7 +114,9 @@ def test_source_of_a_crop_ranks_above_its_burst(library, tmp_path):
         frame = scene.copy()
         frame[150:300, 330 + step : 480 + step] = scene[150:300, 330:480]
         noisy = frame + np.random.default_rng(shot).normal(0, 2, frame.shape)
-        save(Image.fromarray(noisy.clip(0, 255).astype(np.uint8)[shot:, 2 * shot :]), tmp_path / "burst" / f"{shot}.jpg")
+        save(
+            Image.fromarray(noisy.clip(0, 255).astype(np.uint8)[shot:, 2 * shot :]), tmp_path / "burst" / f"{shot}.jpg"
+        )
     library.index(tmp_path / "burst")
     matches = library.search(jpeg(crop(Image.open(tmp_path / "burst" / "1.jpg"), 0.3))).matches
     assert matches[0].path.stem == "1"
@@ -145,7 +149,9 @@ GRAPHICS = {
     "date stamp": lambda image, _: write(image, "2004 / 08 / 17  14:32", (300, 420), 36, fill="orange", stroke_width=1),
     "status bar": lambda image, second: screenshot(image, seed=second),
     "masthead": lambda image, second: samples.phone_shot(masthead(image)) if second else masthead(image),
-    "ruler": lambda image, second: ruler(image, 300).rotate(8, Image.Resampling.BICUBIC) if second else ruler(image, 400),
+    "ruler": lambda image, second: (
+        ruler(image, 300).rotate(8, Image.Resampling.BICUBIC) if second else ruler(image, 400)
+    ),
 }
 
 
@@ -185,7 +191,9 @@ def sky(top, bottom, sun=0.5, size=(900, 600)):
     y, x = np.mgrid[0 : 1 : size[1] * 1j, 0 : 1 : size[0] * 1j]
     glow = 50 * np.exp(-((x - sun) ** 2 + (y - 0.7) ** 2) / 0.15)
     pixels = np.array(top) + y[..., None] * np.subtract(bottom, top) + glow[..., None]
-    return Image.fromarray((pixels + np.random.default_rng(1).normal(0, 1.5, pixels.shape)).clip(0, 255).astype(np.uint8))
+    return Image.fromarray(
+        (pixels + np.random.default_rng(1).normal(0, 1.5, pixels.shape)).clip(0, 255).astype(np.uint8)
+    )
 
 
 def test_pictures_without_keypoints_find_their_copies_and_no_others(library, tmp_path):
@@ -236,6 +244,8 @@ def test_empty_library_says_so(library, album):
 def test_relevance_is_the_product_of_six_factors(album):
     description = describe(album / "astronaut.jpg")
     assert len(description.factors) == 6
-    assert description.relevance == pytest.approx(np.prod([f.probabilities for f in description.factors.values()], axis=0))
+    assert description.relevance == pytest.approx(
+        np.prod([f.probabilities for f in description.factors.values()], axis=0)
+    )
     assert (np.diff(description.relevance) <= 0).all()
     assert ((description.positions > 0) & (description.positions < 512)).all()

@@ -10,7 +10,8 @@ from inlier.engine.cdvs.extract import Extraction
 from inlier.engine.cdvs.ternary import ELEMENTS, GROUP, Ternary
 
 GROUPS = ELEMENTS // GROUP
-_LANES = GROUPS // 8
+STORED_GROUPS = 24  # the last eight add nothing that can be measured
+_STORED_LANES = STORED_GROUPS // 8
 _HEADER = struct.Struct("<HHI")  # canvas width, height, feature count
 _STEPS_PER_OCTAVE = 28
 _PACKED_FRAME = np.dtype([("x", "<u2"), ("y", "<u2"), ("scale", "u1"), ("angle", "u1")])
@@ -46,9 +47,9 @@ class Features:
         return cls(size, frames.astype(np.float32), padded.view("<u8").T.copy(), codes.shape[1])
 
     @classmethod
-    def compress(cls, extraction: Extraction, ternary: Ternary) -> "Features":
+    def compress(cls, extraction: Extraction, ternary: Ternary, groups: int = STORED_GROUPS) -> "Features":
         frames = np.column_stack([extraction.points[name] for name in ("x", "y", "scale", "angle")])
-        return cls.from_codes(extraction.size, frames, ternary.encode(extraction.descriptors))
+        return cls.from_codes(extraction.size, frames, ternary.encode(extraction.descriptors)[:, :groups])
 
     def shortened(self, groups: int) -> "Features":
         return self if groups >= self.groups else self.from_codes(self.size, self.frames, self.codes[:, :groups])
@@ -58,18 +59,18 @@ class Features:
         packed["x"], packed["y"] = np.rint(self.positions / max(self.size) * 0xFFFF).T
         packed["scale"] = np.rint(np.log2(self.frames[:, 2]) * _STEPS_PER_OCTAVE).clip(0, 255)
         packed["angle"] = pack_angles(self.frames[:, 3])
-        return _HEADER.pack(*self.size, len(self)) + self.lanes.tobytes() + packed.tobytes()
+        return _HEADER.pack(*self.size, len(self)) + self.lanes[:_STORED_LANES].tobytes() + packed.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Features":
         width, height, count = _HEADER.unpack_from(data)
-        lanes = np.frombuffer(data, "<u8", _LANES * count, _HEADER.size).reshape(_LANES, count)
+        lanes = np.frombuffer(data, "<u8", _STORED_LANES * count, _HEADER.size).reshape(_STORED_LANES, count)
         packed = np.frombuffer(data, _PACKED_FRAME, count, _HEADER.size + lanes.nbytes)
         frames = np.empty((count, 4), np.float32)
         frames[:, 0], frames[:, 1], frames[:, 3] = packed["x"], packed["y"], packed["angle"] * (math.tau / 256)
         frames[:, :2] *= max(width, height) / 0xFFFF
         frames[:, 2] = np.exp2(packed["scale"] / _STEPS_PER_OCTAVE)
-        return cls((width, height), frames, lanes.copy())
+        return cls((width, height), frames, np.vstack([lanes, np.zeros(count, "<u8")]), STORED_GROUPS)
 
 
 def pack_angles(radians: np.ndarray) -> np.ndarray:

@@ -77,6 +77,7 @@ def prepare(file: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
     with closing(connect(file)) as db:
         if _version(db, file, len(migrations)) == len(migrations):
             return
+        db.execute("PRAGMA page_size = 2048")  # each blob wastes part of a page
         db.execute("PRAGMA auto_vacuum = INCREMENTAL")
         db.enable_wal()
         db.execute("BEGIN IMMEDIATE")

@@ -51,7 +51,7 @@ def has_border(grey: np.ndarray, corners: np.ndarray) -> bool:
     x, y = np.moveaxis(np.rint(corners + along * sides + steps * outwards).astype(int), -1, 0)
     lines = cv2.blur(grey, (3, 3))[y.clip(0, grey.shape[0] - 1), x.clip(0, grey.shape[1] - 1)].astype(float)
     within, across, beyond = np.abs(np.diff(lines, axis=0)).mean(axis=1)
-    return bool((across > 0.75 * (within + beyond) + 1).sum() >= 3)
+    return bool(np.median(across / ((within + beyond) / 2 + 1)) > 1.3)
 
 
 def _ground_counts(grey: np.ndarray) -> np.ndarray:

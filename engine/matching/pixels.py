@@ -92,7 +92,9 @@ def moved_tiles(alignment: Alignment, suspects: np.ndarray, slack: int) -> int:
             padded[row : row + 3 * tile, column : column + 3 * tile], patch, cv2.TM_CCORR_NORMED
         )
         best = likeness.max()
-        count += best > 0.95 and 1 - likeness[in_place, in_place].max() > 4 * (1 - best)
+        # A plain edge is found all along itself, wherever it came from.
+        distinct = (likeness > best - 0.03).sum() <= tile // 2
+        count += best > 0.95 and distinct and 1 - likeness[in_place, in_place].max() > 4 * (1 - best)
     return count
 
 

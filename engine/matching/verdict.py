@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from inlier.engine.cdvs.canvas import rescaling
@@ -139,7 +138,7 @@ class _Pair:
             return False
         if geometry.loose_weight > 1.3 * geometry.weight:  # the rest matches too, at other depths
             return False
-        if geometry.cells >= 6 and self.is_digital(geometry):
+        if self.frames_coincide or (geometry.cells >= 6 and self.is_digital(geometry)):
             return True
         crisp = np.median(alignment.correlation[under]) > _SAME
         minor, major = np.sqrt(np.linalg.eigvalsh(np.cov(in_b.T)).clip(0))
