@@ -1,9 +1,12 @@
 import os
+from contextlib import nullcontext
 
 import pytest
 
 import samples
 from inlier.engine.api import Library
+from inlier.engine.library.worker import read_entry
+from inlier.engine.model import shipped_model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -33,3 +36,22 @@ def indexed(album, tmp_path_factory):
 def library(tmp_path):
     with Library(tmp_path / "library") as empty:
         yield empty
+
+
+class _InProcessWorkers:
+    def __init__(self, *_):
+        pass
+
+    def read(self, path):
+        return read_entry(path, shipped_model(), nullcontext())
+
+    def stop(self):
+        pass
+
+    close = stop
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """Index without starting processes, for tests that refresh many times."""
+    monkeypatch.setattr("inlier.engine.library.reading.Workers", _InProcessWorkers)

@@ -1,5 +1,6 @@
 """Freely licensed photos that come with scikit-image, and the edits that people make to photos."""
 
+import io
 from importlib import resources
 
 import cv2
@@ -59,3 +60,16 @@ def phone_shot(image, table="gravel.png"):
     warp = cv2.getPerspectiveTransform(corners, seen)
     cv2.warpPerspective(np.array(image), warp, scene.shape[1::-1], scene, borderMode=cv2.BORDER_TRANSPARENT)
     return Image.fromarray((cv2.GaussianBlur(scene, (0, 0), 0.8) * (0.9, 0.8, 0.65) + 10).astype(np.uint8))
+
+
+def jpeg(image, quality=85):
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=quality)
+    return file.getvalue()
+
+
+def blobs(seed, size=(200, 150)):
+    """One of endlessly many unrelated pictures with plenty of keypoints."""
+    random = np.random.default_rng(seed)
+    layers = [cv2.resize(random.normal(0, 1, (n, n, 3)), size, interpolation=cv2.INTER_CUBIC) for n in (4, 12, 40)]
+    return Image.fromarray((128 + 35 * sum(layers)).clip(0, 255).astype(np.uint8))

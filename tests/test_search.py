@@ -1,7 +1,5 @@
 """Each kind of edit is found and named; each kind of false match is not."""
 
-import io
-
 import cv2
 import numpy as np
 import pytest
@@ -9,13 +7,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 import samples
 from inlier.engine.api import Cancelled, Control, InlierError, Outcome, Verdict, describe, match
-from samples import crop, photo, save, write
-
-
-def jpeg(image, quality=85):
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=quality)
-    return file.getvalue()
+from samples import crop, jpeg, photo, save, write
 
 
 def verified(results):

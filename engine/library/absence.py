@@ -8,15 +8,18 @@ from inlier.engine.library.scanning import Listing
 
 
 def replaced_files(
-    known: Collection[bytes], differing: Collection[bytes], identities: Mapping[bytes, str], listing: Listing
+    known: Collection[bytes], differing: Mapping[bytes, bool], identities: Mapping[bytes, str], listing: Listing
 ) -> set[bytes]:
-    """Known files whose names now belong to another disk: the directory is another one, and most files differ."""
+    """Known files whose names now belong to another disk: the directory is another one, and most files differ.
+
+    `differing` says of each changed or missing file whether it was offline already.
+    """
     strange = {path for path, identity in listing.directories.items() if identities.get(path, identity) != identity}
     if not strange:
         return set()
     totals, changes = Counter(map(dirname, known)), Counter(map(dirname, differing))
     swapped = {directory for directory in strange if 2 * changes[directory] > totals[directory]}
-    return {path for path in differing if dirname(path) in swapped}
+    return {path for path, offline in differing.items() if dirname(path) in (strange if offline else swapped)}
 
 
 def offline_folders(

@@ -60,7 +60,7 @@ class Refresh:
         stale = {path for path, file in known.items() if listing.files.get(path) != file[:2]}
         identities = dict(record.rows("SELECT path, identity FROM directories"))
         photos = [path for path, file in known.items() if file.content]
-        differing = [path for path in stale if known[path].content and path not in listing.problems]
+        differing = {path: bool(known[path].offline) for path in stale - listing.problems.keys() if known[path].content}
         replaced = replaced_files(photos, differing, identities, listing)
         to_read = sorted((listing.files.keys() - known.keys() | stale & listing.files.keys()) - replaced)
         self._counts.update(unchanged=len(known) - len(stale), passed_over=listing.passed_over)

@@ -20,6 +20,7 @@ from inlier.engine.library.entry import Entry
 
 COMMAND = [sys.executable, "-P", "-m", "inlier.engine.library.worker"]
 PATIENCE = 600  # seconds for one file, which may include waiting for other large ones
+_PATIENCE_TO_START = 1800
 CRASHED = "it crashed or hung the decoder"
 
 _ENVIRONMENT = {
@@ -54,9 +55,9 @@ class _Worker:
             process_group=None if flags else 0,  # Ctrl-C is for the parent, and must not look like a crash
         )
 
-    def ask(self, request: object) -> Any:
+    def ask(self, request: object, patience: float) -> Any:
         assert self.process.stdin and self.process.stdout
-        watchdog = threading.Timer(PATIENCE, self.process.kill)
+        watchdog = threading.Timer(patience, self.process.kill)
         watchdog.start()
         try:
             pickle.dump(request, self.process.stdin)
@@ -92,7 +93,7 @@ class Workers:
             for _ in range(2):  # the first death may have been the system's doing
                 worker = worker or self._start()
                 try:
-                    return worker.ask(path)
+                    return worker.ask(path, PATIENCE)
                 except _Died:
                     self._all.remove(worker)
                     worker.close()
@@ -107,7 +108,7 @@ class Workers:
                 self._all.append(worker := _Worker())
             if self._stopped:  # again, since `stop` may have just missed the new one
                 raise _Died("it was stopped")
-            worker.ask(self._greeting)
+            worker.ask(self._greeting, _PATIENCE_TO_START)
         except _Died as error:
             raise LibraryError(f"The indexing process could not start: {error}") from error
         return worker

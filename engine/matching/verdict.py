@@ -54,9 +54,9 @@ def judge(a: Side, b: Side, geometry: Geometry, lookalikes: bool = False) -> Fin
     if not pair.tiles:
         return Finding()
     convincing = _is_convincing(geometry, lookalikes) and (lookalikes or pair.bears_out(geometry))
-    if not (convincing or (pair.agreeing > 0.7 and pair.tiles >= 12)):
+    if not (convincing or (pair.tiles >= 12 and pair.agreeing > 0.7 and pair.fidelity > 0.9)):
         return Finding()
-    if pair.only_share_a_layout() or pair.only_share_a_graphic(geometry):
+    if pair.only_share_a_layout() or pair.only_share_a_graphic(geometry, lookalikes):
         return Finding(coincidence=True)
     if pair.is_one_exposure(geometry):
         return Finding(Verdict.SAME_PHOTO, pair.shared, pair.fidelity)
@@ -72,8 +72,8 @@ def judge_whole_frames(a: Side, b: Side, homography: np.ndarray) -> Finding:
 
 def _is_convincing(geometry: Geometry, lookalikes: bool) -> bool:
     # Text and repeated texture match everywhere, so that more of their matches agree by chance.
-    chance = 0.07 * geometry.matches.weights.sum()
-    needed = 0.2 if lookalikes else 1.0 if geometry.level else 1.7
+    chance = 0.06 * geometry.matches.weights.sum()
+    needed = 0 if lookalikes else 0.6 if geometry.level else 1.4
     return geometry.cells >= 5 and (geometry.weight * geometry.loose_weight) ** 0.5 > needed + chance
 
 
@@ -114,7 +114,7 @@ class _Pair:
     def is_digital(self, geometry: Geometry) -> bool:
         """Whether the inliers are merely zoomed and shifted, as no hand-held camera leaves them."""
         in_a, in_b = geometry.inlier_positions
-        return bool(np.median(_misfit(in_a, in_b, turning=False)) < 0.8)
+        return bool(np.median(_misfit(in_a, in_b, turning=False)) < 1.2)
 
     def bears_out(self, geometry: Geometry) -> bool:
         """A few inliers must lie on pixels that are somewhat alike."""
@@ -128,7 +128,7 @@ class _Pair:
         conflicting = self._share_of(self.alignment.in_both & (self.alignment.correlation < 0.5))
         return conflicting > (0.12 if self.frames_coincide else 0.5)
 
-    def only_share_a_graphic(self, geometry: Geometry) -> bool:
+    def only_share_a_graphic(self, geometry: Geometry, lookalikes: bool) -> bool:
         """A watermark, masthead, status bar or ruler: one patch agrees, and the rest of the overlap does not."""
         alignment, to_grey = self.alignment, self._a.to_grey
         in_a, in_b = geometry.inlier_positions
@@ -143,7 +143,10 @@ class _Pair:
         crisp = np.median(alignment.correlation[under]) > _SAME
         minor, major = np.sqrt(np.linalg.eigvalsh(np.cov(in_b.T)).clip(0))
         places = np.abs([in_a.mean(axis=0) / self._a.canvas - 0.5, in_b.mean(axis=0) / self._b.canvas - 0.5])
-        return bool(crisp and self._share_of(near) < 0.45 and (minor < major / 4 or places.max() > 0.3))
+        strip = minor < major / 4
+        if not crisp:  # a skyline is a strip too
+            return bool(strip and not lookalikes)
+        return bool(self._share_of(near) < 0.45 and (strip or places.max() > 0.3))
 
     def is_one_exposure(self, geometry: Geometry) -> bool:
         alignment = self.alignment

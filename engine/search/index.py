@@ -60,10 +60,12 @@ class SearchIndex:
                 with suppress(LibraryError), self._record.writing(wait=0):
                     self._save()
 
-    def save_if_behind(self, photos: int = WORTH_SAVING) -> None:
+    def save_if_behind(self, photos: int | None = None) -> None:
         """For the writer."""
         lasts = {file.kind: file.last for file in cache_files.listed(self._record)}
-        if self._record.value("SELECT count(*) FROM contents WHERE id > ?", lasts.get("graph", 0)) >= photos:
+        if self._record.value("SELECT count(*) FROM contents WHERE id > ?", lasts.get("graph", 0)) >= (
+            photos or WORTH_SAVING
+        ):
             self._save()
 
     def save_if_far_behind(self) -> None:

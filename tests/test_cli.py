@@ -1,0 +1,135 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from inlier.cli.app import COMMANDS, main, with_command
+from samples import crop, photo, save
+
+
+@pytest.fixture
+def inlier(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["inlier", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        return (
+            stopped.value.code,
+            [json.loads(line) for line in out.splitlines()] if "--json" in arguments else out,
+            err,
+        )
+
+    return run
+
+
+@pytest.fixture
+def query(tmp_path):
+    return save(crop(photo("coffee"), 0.3), tmp_path / "asked" / "crop.jpg")
+
+
+def test_index_then_status(inlier, tmp_path, query, quick):
+    (query.parent / "bad.png").write_bytes(b"junk")
+    code, out, err = inlier("index", query.parent, "--workers", 1)
+    assert (code, out) == (0, "")
+    assert "bad.png: it is not a picture" in err
+    _, (state,), _ = inlier("status", "--json")
+    assert (state["photos"], state["folders"][0]["path"], state["folders"][0]["online"]) == (1, str(query.parent), True)
+    assert state["bytes_on_disk"] > 0
+    assert [Path(item["path"]).name for item in state["skipped"]] == ["bad.png"]
+    query.parent.rename(tmp_path / "away")
+    assert f"offline   {query.parent}" in inlier("status")[1]
+
+
+def test_search_prints_a_line_for_each_query(inlier, indexed, album, query):
+    code, (found, failed), _ = inlier(
+        "search", query, "missing.jpg", "--top", 3, "--json", "--library", indexed.location
+    )
+    assert code == 0
+    assert [(m["verdict"], m["verified"]) for m in found["matches"]] == [("same photo", True)] + [
+        ("similar", False)
+    ] * 2
+    best = found["matches"][0]
+    assert (best["path"], best["width"], best["height"], best["mirrored"]) == (
+        str(album / "coffee.jpg"),
+        600,
+        400,
+        False,
+    )
+    assert failed.keys() == {"query", "error"}
+    assert "a crop of 30%" in inlier("--library", indexed.location, "search", query)[1]
+
+
+def test_folder_is_looked_up_into_a_table(inlier, indexed, query, monkeypatch):
+    monkeypatch.chdir(query.parent)
+    save(photo("retina.jpg"), query.parent / "unknown.jpg")
+    Path("=bad.jpg").touch()
+    inlier("search", "=bad.jpg", ".", "--csv", "table.csv", "--library", indexed.location)
+    rows = list(csv.DictReader(Path("table.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["outcome"] for row in rows] == ["unreadable", "unreadable", "matched", "not found"]
+    assert rows[0]["query"] == "'=bad.jpg"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs arbitrary file names")
+def test_undecodable_name_survives_json_text_and_csv(inlier, tmp_path, quick):
+    path = save(photo("cat"), tmp_path / "odd" / os.fsdecode(b"caf\xe9\x1b.jpg"))
+    inlier("index", path.parent)
+    assert inlier("search", path, "--json")[1][0]["matches"][0]["path"] == str(path)
+    assert r"caf\xe9\x1b.jpg" in inlier("search", path)[1]
+    inlier("search", path, "--csv", tmp_path / "out.csv")
+    assert r"caf\xe9" in (tmp_path / "out.csv").read_text("utf-8")
+
+
+def test_match_draws_but_never_over_a_photo(inlier, album, query, tmp_path):
+    for _ in range(2):
+        code, (result,), _ = inlier("match", query, album / "coffee.jpg", "--json", "--draw", tmp_path / "lines.png")
+        assert (code, result["verdict"]) == (0, "same photo")
+    assert result["homography"][0] == pytest.approx([1, 0, 136], abs=0.6)
+    assert inlier("match", query, album / "cat.jpg", "--json")[1][0]["homography"] is None
+    before = save(photo("cat"), tmp_path / "mine.png").read_bytes()
+    assert inlier("match", query, query, "--draw", tmp_path / "mine.png")[0] == 1
+    assert (tmp_path / "mine.png").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (["index", "nowhere"], 1, "is not a folder"),
+        (["search", "nothing.jpg"], 1, "nothing.jpg can't be read"),
+        (["search", "a.jpg", "--region", "1,2,3"], 2, "left, top, width and height"),
+        (["search", "a.jpg", "--top", "0"], 2, "--top"),
+        (["search", "a.jpg", "--csv", "b.jpg"], 2, "picture's name"),
+        (["status", "--library", "typo"], 1, "no library at"),
+        (["remove", "unknown"], 1, "not one of the library's folders"),
+        (["serach"], 2, "No such command"),
+    ],
+)
+def test_mistakes_get_a_message_and_a_status(inlier, tmp_path, monkeypatch, arguments, code, message):
+    monkeypatch.chdir(tmp_path)
+    status, _, err = inlier(*arguments)
+    assert status == code
+    assert message in err
+
+
+@pytest.mark.parametrize("arguments", [[], ["photo.jpg"], ["--library", "dir"], ["--library=dir", "a.png"]])
+def test_no_command_means_the_window(arguments):
+    assert with_command(arguments) == ["window", *arguments]
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["status", "--library", "."]])
+def test_light_commands_import_neither_qt_nor_numba(tmp_path, arguments):
+    command = [sys.executable, "-X", "importtime", Path(__file__).parents[1] / "main.py", *arguments]
+    imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    assert " typer" in imports
+    assert "numba" not in imports
+    assert "PySide6" not in imports
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_is_documented(name):
+    assert COMMANDS[name].__doc__
+    assert f"`inlier {name}" in (Path(__file__).parents[1] / "docs" / "command-line.md").read_text("utf-8")

@@ -1,0 +1,222 @@
+"""Interruptions, crashes, full disks, and damage to the library's files."""
+
+import random
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from inlier.engine.api import Control, Library, LibraryBusy, LibraryError, Stage
+from inlier.engine.library import schema, workers
+from inlier.engine.library.record import Record
+from inlier.engine.model import shipped_model
+from inlier.engine.search import index
+from samples import blobs, crop, jpeg, save
+
+COUNT = 300
+
+
+@pytest.fixture(scope="module")
+def many(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("many")
+    for seed in range(COUNT):
+        save(blobs(seed), folder / f"{seed:03}.jpg")
+    return folder
+
+
+@pytest.fixture
+def few(tmp_path, monkeypatch):
+    """Photos enough for the caches to be saved."""
+    monkeypatch.setattr(index, "WORTH_SAVING", 2)
+    return [save(blobs(seed), tmp_path / "few" / f"{seed:03}.jpg") for seed in range(6)][0].parent
+
+
+def answers(library, seeds):
+    results = [library.search(jpeg(crop(blobs(seed), 0.5)), top=5) for seed in seeds]
+    return [[(found.path.name, found.inliers) for found in each.matches if found.verified] for each in results]
+
+
+def test_killed_at_random_moments_it_ends_as_if_never_interrupted(tmp_path, library, many):
+    eager = (
+        "import sys; from inlier.engine import api; from inlier.engine.library import indexing; "
+        "from inlier.engine.search import index; indexing._COMMIT_SECONDS = 0.01; index.SEGMENT_LIMIT = 40; "
+        "api.Library(sys.argv[1]).index(sys.argv[2], on_progress=lambda p: print(p.stage.name, flush=True))"
+    )
+    chance, counts = random.Random(0), [0]
+    for stage in ["", "SCANNING", "PREPARING", *["READING"] * 11, "SAVING"]:
+        with subprocess.Popen(
+            [sys.executable, "-c", eager, tmp_path / "killed", many], stdout=subprocess.PIPE
+        ) as child:
+            if stage:
+                next((line for line in child.stdout if line.startswith(stage.encode())), None)
+            time.sleep(chance.uniform(0, 0.15) if stage in ("", "READING") else chance.uniform(0, 0.01))
+            child.kill()
+        with Library(tmp_path / "killed") as killed:
+            counts.append(len(killed.photos()))
+    assert counts == sorted(counts)
+    assert len(set(counts)) > 3
+    library.index(many)
+    with Library(tmp_path / "killed") as resumed:
+        resumed.index(many)
+        assert [(p.path, resumed.thumbnail(p)) for p in resumed.photos()] == [
+            (p.path, library.thumbnail(p)) for p in library.photos()
+        ]
+        assert answers(resumed, range(0, COUNT, 15)) == answers(library, range(0, COUNT, 15))
+        assert not resumed.status().unfinished
+
+
+def test_pause_search_cancel_and_resume(library, many):
+    control, paused, reports = Control(), threading.Event(), []
+
+    def pause_at_twenty(progress):
+        if progress.stage is Stage.READING and progress.done == 20:
+            control.pause()
+            paused.set()
+
+    indexing = threading.Thread(
+        target=lambda: reports.append(library.index(many, on_progress=pause_at_twenty, control=control))
+    )
+    indexing.start()
+    assert paused.wait(120)
+    with Library(library.location) as other:
+        with pytest.raises(LibraryBusy, match="another window or command"):
+            other.index()
+        for each in (library, other):
+            results = each.search(many / "003.jpg")
+            assert (results.searched, results.unfinished, results.matches[0].verified) == (20, True, True)
+    control.cancel()
+    indexing.join()
+    assert reports[0].cancelled
+    assert library.index().extracted == COUNT - 20
+
+
+def test_full_disk_keeps_what_was_committed(library, few, quick):
+    library.index(few)
+    for seed in range(6, 30):
+        save(blobs(seed), few / f"{seed:03}.jpg")
+    library._record.rows("PRAGMA max_page_count = 1")  # SQLite then reports a full disk
+    with pytest.raises(LibraryError, match=r"full.*kept"):
+        library.index()
+    with Library(library.location) as reopened:
+        assert reopened.status().photos == 6
+        assert reopened.index().extracted == 24
+
+
+@pytest.mark.parametrize("failure", ["os.abort()", "time.sleep(99)"])
+def test_file_that_kills_or_hangs_a_decoder_is_skipped(library, few, monkeypatch, failure):
+    library.warm_up()
+    script = (
+        "import os, time; from inlier.engine.library import worker as w; real = w.decode; "
+        f"w.decode = lambda path, *rest: {failure} if path.stem == '002' else real(path, *rest); w.serve()"
+    )
+    monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", script])
+    monkeypatch.setattr(workers, "PATIENCE", 2 if "sleep" in failure else 60)
+    report = library.index(few)
+    assert (report.extracted, [(item.path.stem, item.reason) for item in report.skipped]) == (
+        5,
+        [("002", workers.CRASHED)],
+    )
+    assert library.index().unchanged == 6
+
+
+def test_worker_that_cannot_start_blames_no_photo(library, few, monkeypatch):
+    monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", "import no_such_decoder"])
+    with pytest.raises(LibraryError, match="no_such_decoder"):
+        library.index(few)
+    assert library.status().skipped == ()
+
+
+DAMAGE = {
+    "missing": lambda path, _: path.unlink(),
+    "empty": lambda path, _: path.write_bytes(b""),
+    "truncated": lambda path, data: path.write_bytes(data[: len(data) // 2]),
+    "garbled": lambda path, data: path.write_bytes(data[:200] + bytes(byte ^ 0x55 for byte in data[200:])),
+}
+
+
+@pytest.mark.parametrize("kind", ["graph", "words"])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_bad_cache_is_rebuilt_without_the_photos(tmp_path, few, quick, kind, damage):
+    location = tmp_path / "Пользователь 李"
+    with Library(location) as library:
+        library.index(few)
+        expected = answers(library, range(6))
+    del library
+    (bad,) = (location / "cache").glob(f"{kind}-*")
+    DAMAGE[damage](bad, bad.read_bytes())
+    few.rename(tmp_path / "away")
+    with Library(location) as library:
+        assert answers(library, range(6)) == expected
+    (mended,) = (location / "cache").glob(f"{kind}-*")
+    assert mended != bad
+
+
+def test_caches_follow_growth_removal_and_a_restored_backup(tmp_path, library, few, quick):
+    library.index(few)
+    with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
+        library._record.db.conn.backup(backup)
+    with Library(library.location) as reader:
+        for seed in range(6, 30):
+            library.index(save(blobs(seed), tmp_path / "more" / f"{seed:03}.jpg").parent)
+            assert answers(reader, [seed])[0][0][0] == f"{seed:03}.jpg"
+        assert len(list((library.location / "cache").iterdir())) <= 5
+        library.remove(few)
+        assert answers(reader, [0]) == [[]]
+    with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
+        backup.backup(library._record.db.conn)
+    with Library(library.location) as restored:
+        assert [len(found) for found in answers(restored, [0, 20])] == [1, 0]
+
+
+def run_sql(file, script):
+    with closing(sqlite3.connect(file)) as db:
+        db.executescript(script)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda file: run_sql(file, "PRAGMA user_version = 99"), "newer version"),
+        (lambda file: run_sql(file, "PRAGMA application_id = 7"), "another program"),
+        (lambda file: file.write_bytes(b"not a database" * 500), "damaged.*backup"),
+        (lambda file: file.write_bytes(file.read_bytes()[:100_000]), "damaged.*backup"),
+    ],
+)
+def test_unusable_library_is_explained_and_left_untouched(library, few, quick, spoil, message):
+    library.index(few)
+    library.close()
+    spoil(file := library.location / "library.db")
+    before = file.read_bytes()
+    with pytest.raises(LibraryError, match=message), Library(library.location) as reopened:
+        reopened.index()
+    assert file.read_bytes() == before
+
+
+def test_library_keeps_its_own_tables_when_new_ones_ship(library, few, monkeypatch):
+    library.index(few)
+    expected, model = answers(library, [1]), shipped_model()
+    other = replace(model, ternary=replace(model.ternary, low=model.ternary.low + 50, high=model.ternary.high + 50))
+    monkeypatch.setattr("inlier.engine.library.record.shipped_tables", other.to_bytes)
+    save(blobs(9), few / "009.jpg")
+    with Library(library.location) as upgraded:
+        upgraded.index()
+        assert answers(upgraded, [1]) == expected
+        assert answers(upgraded, [9])[0][0][1] > 20
+
+
+def test_migrations_run_once_keep_data_and_roll_back_whole(library, few, quick):
+    library.index(few)
+    library.close()
+    file, adding = library.location / "library.db", "ALTER TABLE files ADD stars INTEGER DEFAULT 3"
+    with pytest.raises(sqlite3.OperationalError):
+        schema.prepare(file, [*schema.MIGRATIONS, adding, "NONSENSE"])
+    with closing(Record(library.location)) as record:
+        assert record.value("PRAGMA user_version") == len(schema.MIGRATIONS)
+        for _ in range(2):
+            schema.prepare(file, [*schema.MIGRATIONS, adding])
+        assert record.column("SELECT stars FROM files") == [3] * 6

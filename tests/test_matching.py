@@ -1,0 +1,128 @@
+"""Matching and word scoring, against plain computations and planted transforms."""
+
+import cv2
+import numpy as np
+import pytest
+
+from inlier.engine.analysis import Analysis
+from inlier.engine.api import match, read_picture
+from inlier.engine.cdvs.features import Features
+from inlier.engine.cdvs.ternary import pack_symbols
+from inlier.engine.matching.correspondences import MOST_RATIO, correspond
+from inlier.engine.matching.distrat import distrat
+from inlier.engine.matching.geometry import fit_geometry
+from inlier.engine.matching.outline import area, frame, overlap, project
+from inlier.engine.model import shipped_model
+from inlier.engine.search.graph import Graph
+from inlier.engine.search.segment import build_segment
+from inlier.engine.search.words import score_words
+from inlier.engine.signatures.layout import WORD
+from samples import jpeg, photo
+
+SLANT = np.array([[0.8, 0.15, 20], [-0.1, 0.85, 60], [2e-4, 1e-4, 1]])
+
+
+def features(frames, symbols):
+    return Features.from_codes((640, 640), frames, pack_symbols(symbols))
+
+
+def test_ratio_test_agrees_with_brute_force():
+    random = np.random.default_rng(0)
+    a, b = (random.integers(3, size=(count, 128), dtype=np.uint8) for count in (90, 70))
+    b[:40] = np.where(random.random((40, 128)) < 0.4, b[:40], a[20:60])
+    distances = np.abs(a[:, None].astype(int) - b).sum(axis=2)
+    expected = {}
+    for table, order in ((distances, 1), (distances.T, -1)):
+        for at, row in enumerate(table):
+            if (ratio := np.sqrt(np.divide(*np.sort(row)[:2]))) <= MOST_RATIO:
+                pair = (at, row.argmin())[::order]
+                expected[pair] = expected.get(pair, 0) + np.cos(np.pi * ratio / 2) / 2
+    found = correspond(features(np.zeros((90, 2)), a), features(np.zeros((70, 2)), b))
+    weights = dict(zip(zip(found.a, found.b, strict=True), found.weights, strict=True))
+    assert weights.keys() == expected.keys()
+    assert [weights[at, at - 20] for at in range(20, 60)] == pytest.approx(
+        [expected[at, at - 20] for at in range(20, 60)], abs=1e-5
+    )
+
+
+def test_distrat_finds_planted_inliers_and_none_in_noise():
+    a, b = np.random.default_rng(1).uniform(0, 600, (2, 80, 2))
+    assert len(distrat(a[:40], b[:40])) == 0
+    b[:30] = project(SLANT, a[:30])
+    found = distrat(a, b)
+    assert (found < 30).sum() >= 26
+    assert (found >= 30).sum() <= 4
+
+
+@pytest.mark.parametrize(("columns", "planted"), [(4, 15), (2, 50)])
+def test_planted_homography_is_fitted_among_outliers(columns, planted):
+    random = np.random.default_rng(2)
+    a, b = random.uniform([0, 0, 2, 0], [600, 600, 9, 6.28], (2, 150, 4))
+    right = random.permutation(150)[:planted]
+    b[right] = np.column_stack([project(SLANT, a[right, :2]), 0.75 * a[right, 2], a[right, 3] - 0.17])
+    symbols = random.integers(3, size=(150, 128), dtype=np.uint8)
+    geometry = fit_geometry(features(a[:, :columns], symbols), features(b[:, :columns], symbols))
+    assert set(geometry.matches.a[geometry.inliers]) == set(right)
+    assert np.abs(project(geometry.homography, a[right, :2]) - b[right, :2]).max() < 1
+
+
+def test_match_gives_the_homography_between_the_originals():
+    large = photo("motorcycle").resize((1482, 1000))
+    warped = cv2.warpPerspective(np.array(large), SLANT, (1100, 800))
+    fitted = match(jpeg(large), cv2.imencode(".png", warped[..., ::-1])[1].tobytes()).homography
+    assert np.abs(project(fitted, frame(large.size)) - project(SLANT, frame(large.size))).max() < 1.5
+
+
+def test_overlap_survives_a_horizon_in_view():
+    homography = np.array([[1, 0, 0], [0, 1, 0], [0, -1 / 300, 1]])
+    grid = np.mgrid[:640, :480].reshape(2, -1).T + 0.01
+    mapped = project(homography, grid)
+    lands = (grid[:, 1] < 300) & ((mapped > -0.5) & (mapped < (639.5, 479.5))).all(axis=1)
+    assert area(overlap(homography, frame((640, 480)), frame((640, 480)))) == pytest.approx(lands.sum(), rel=0.01)
+
+
+def test_words_are_the_nearest_leaves_of_the_nearest_branches():
+    vocabulary = shipped_model().vocabulary
+    extraction = Analysis(read_picture(jpeg(photo("cat"))), shipped_model()).extraction.first(60)
+    for vector, chosen in zip(
+        vocabulary.embed(extraction.descriptors), vocabulary.quantise(extraction, 3), strict=True
+    ):
+        distances = np.linalg.norm(vocabulary.leaves - vector, axis=2)
+        distances[np.argsort(np.linalg.norm(vocabulary.branches - vector, axis=1))[3:]] = np.inf
+        assert chosen["word"].tolist() == np.argsort(distances, axis=None)[:3].tolist()
+        signs = vector > vocabulary.leaves.reshape(-1, 64)[chosen["word"][0]]
+        assert chosen["residual"][0].tobytes() == np.packbits(signs).tobytes()
+
+
+def test_word_scores_are_the_selective_kernel_however_the_index_is_split():
+    random = np.random.default_rng(3)
+    photos = np.zeros((7, 40), WORD)
+    photos["word"], photos["residual"] = random.integers(12, size=(7, 40)), random.integers(2**50, size=(7, 40))
+    query, stored = photos[0], photos[1:]
+    distances = np.bitwise_count(query["residual"][:, None, None] ^ stored["residual"])
+    gains = ((1 - distances / 32) ** 2 * (distances <= 24) * (query["word"][:, None, None] == stored["word"])).max(
+        axis=2
+    )
+    expected = (gains / np.sqrt(1 + gains.sum(axis=1, keepdims=True))).sum(axis=0) * (1.5 + 0.2) / np.sqrt(40 + 100)
+    rows = [(at, words.tobytes()) for at, words in enumerate(stored)]
+    for segments in ([rows], [rows[:2], rows[2:]]):
+        assert score_words(query[:, None], [*map(build_segment, segments)]) == pytest.approx(expected, rel=1e-4)
+
+
+def test_graph_recalls_exact_search_after_a_round_trip():
+    random = np.random.default_rng(4)
+    vectors = random.normal(size=(3020, 24)) @ random.normal(size=(24, 256))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    graph = Graph()
+    graph.add(np.arange(2000), vectors[:2000])
+    graph = Graph(graph.arrays())
+    graph.add(np.arange(2000, 3000), vectors[2000:3000])
+    recalls = [np.isin(np.argsort(-vectors[:3000] @ q)[:50], graph.nearest(q[None], 50)).mean() for q in vectors[3000:]]
+    assert np.mean(recalls) > 0.97
+
+
+@pytest.mark.parametrize("count", [1, 3, 600])
+def test_graph_answers_when_tiny_or_full_of_equal_vectors(count):
+    graph = Graph()
+    graph.add(np.arange(count), np.ones((count, 256)))
+    assert 1 <= len(graph.nearest(np.ones((1, 256)), 500)) <= count
