@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from inlier.cli import library, research, search, window
+from inlier.cli import duplicates, library, research, search, topics, window
 from inlier.cli.console import say
 from inlier.engine.errors import InlierError
 
@@ -23,7 +23,9 @@ COMMANDS = {
         library.index,
         search.search,
         search.match,
+        search.describe,
         library.status,
+        duplicates.duplicates,
         library.remove,
         library.exclude,
         library.include,
@@ -33,6 +35,7 @@ COMMANDS = {
         research.evaluate,
     )
 }
+app.add_typer(topics.app, name="topics")
 
 
 def with_command(arguments: list[str]) -> list[str]:
@@ -41,8 +44,9 @@ def with_command(arguments: list[str]) -> list[str]:
     if arguments and arguments[0].partition("=")[0] == "--library":
         option_words = 1 if "=" in arguments[0] else 2
     options, rest = arguments[:option_words], arguments[option_words:]
-    if rest and rest[0] in COMMANDS:
-        return [rest[0], *options, *rest[1:]]
+    if rest and rest[0] in (*COMMANDS, "topics"):
+        words = 2 if rest[0] == "topics" else 1
+        return [*rest[:words], *options, *rest[words:]]
     opens_window = not rest or os.path.exists(rest[0]) or "." in rest[0]  # noqa: PTH110 (never raises)
     return ["window", *arguments] if opens_window else rest
 

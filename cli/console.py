@@ -5,11 +5,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from inlier.engine.errors import LibraryError
+from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.library.paths import default_location, printable
 
 if TYPE_CHECKING:
@@ -29,6 +31,19 @@ def open_library(location: Path | None, create: bool = False) -> "Library":
     if location and not create and not (location.expanduser() / "library.db").exists() and not location.is_dir():
         raise LibraryError(f"There is no library at {location}. `inlier index FOLDER --library {location}` makes one.")
     return Library(location or default_location())
+
+
+@contextmanager
+def library_if_any(location: Path | None) -> "Iterator[Library]":
+    """For commands that need only trained tables: the library's, or without one the shipped tables."""
+    exists = ((location or default_location()).expanduser() / "library.db").exists()
+    with TemporaryDirectory() as empty, open_library(location if exists else Path(empty)) as opened:
+        yield opened
+
+
+def check_table_name(file: Path | None) -> None:
+    if file and file.suffix.lower() in EXTENSIONS:
+        raise typer.BadParameter(f"{file} is a picture's name.", param_hint="--csv")
 
 
 def show(text: str, error: bool = False) -> None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from inlier.engine.api import Comparison, InlierError, read_picture
+from inlier.engine.api import Comparison, InlierError, is_descriptor, read_picture
 
 _SIDE, _GAP, _MOST_LINES = 900, 16, 150
 _LINE, _OUTLINE, _SHADOW = (86, 200, 255), (255, 190, 40), (20, 20, 20)
@@ -14,6 +14,8 @@ _MARK = "Software", "Inlier"
 
 
 def save_drawing(a: Path, b: Path, comparison: Comparison, out: Path) -> None:
+    if is_descriptor(a) or is_descriptor(b):
+        raise InlierError("A descriptor file has no pixels to draw. The window shows its keypoints and lines.")
     if out.suffix.lower() != ".png":
         raise InlierError(f"The drawing is a PNG, so {out} needs a name that ends in .png.")
     if out.exists() and (out.samefile(a) or out.samefile(b) or not _is_replaceable(out)):

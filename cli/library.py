@@ -15,11 +15,14 @@ _SKIPPED_SHOWN = 10
 def index(
     folders: Annotated[list[Path] | None, typer.Argument(metavar="[FOLDER]...", readable=False)] = None,
     workers: Annotated[int | None, typer.Option(min=1, max=256, help="Default: one for each core.")] = None,
+    model: Annotated[Path | None, typer.Option(metavar="MODEL.npz", help="Use this model from now on.")] = None,
     library: LibraryOption = None,
     json: JsonOption = False,
 ) -> None:
     """Add folders and index them; with none, refresh all. Stop it at any time: the next run goes on from there."""
     with open_library(library, create=True) as opened, progress_bar() as bar:
+        if model:
+            opened.use_model(model)
         report = opened.index(*folders or [], workers=workers, on_progress=lambda p: bar(p.stage, p.done, p.total))
         state = opened.status()
     if json:
@@ -28,8 +31,10 @@ def index(
         say(f"Skipped {skipped.path}: {skipped.reason}.")
     if len(report.skipped) > _SKIPPED_SHOWN:
         say(f"`inlier status` lists all {len(report.skipped):,} skipped files.")
-    for folder in (away for folder in state.folders for away in folder.offline_folders):
-        say(f"{folder} is offline. Its photos stay searchable; see `inlier relocate` and `inlier prune`.")
+    for away in (path for folder in state.folders for path in folder.offline_folders):
+        say(f"{away} is offline. Its photos stay searchable; see `inlier relocate` and `inlier prune`.")
+    if state.awaiting_model:
+        say(_awaiting(state.awaiting_model))
     counts = {
         "new": report.extracted,
         "moved or copied": report.recognised,
@@ -52,6 +57,8 @@ def status(library: LibraryOption = None, json: JsonOption = False) -> None:
     show(f"{opened.location}: {counted(state.photos, 'photo')}, {state.bytes_on_disk / 1e6:,.1f} MB on disk")
     if state.unfinished:
         show("Indexing is unfinished; `inlier index` goes on with it.")
+    if state.awaiting_model:
+        show(_awaiting(state.awaiting_model))
     if state.damaged:
         show(f"Damaged, and indexed as far as they go: {counted(state.damaged, 'photo')}")
     for folder in state.folders:
@@ -65,6 +72,13 @@ def status(library: LibraryOption = None, json: JsonOption = False) -> None:
         show(f"excluded  {path}")
     for skipped in state.skipped:
         show(f"skipped   {skipped.path}: {skipped.reason}")
+
+
+def _awaiting(photos: int) -> str:
+    return (
+        f"The move to the new model waits for {counted(photos, 'photo')}; searches use the old one meanwhile. "
+        "Connect any offline folders, and run `inlier index`."
+    )
 
 
 def remove(folder: FolderArgument, library: LibraryOption = None) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from inlier.cli.console import JsonOption, LibraryOption, emit, open_library, progress_bar, say, show
+from inlier.cli.console import JsonOption, LibraryOption, emit, library_if_any, open_library, progress_bar, say, show
 from inlier.engine.errors import InlierError
 
 
@@ -36,25 +36,40 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL.npz")] = Path("model.npz"),
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
     features: Annotated[int, typer.Option(min=40_000, help="The most features to sample.")] = 1_500_000,
+    only: Annotated[list[str] | None, typer.Option(metavar="PROCEDURE", help="Run just this one; repeatable.")] = None,
+    base: Annotated[Path | None, typer.Option(metavar="MODEL.npz", help="With --only: the other tables.")] = None,
     library: LibraryOption = None,
 ) -> None:
-    """Fit every table from a folder of photos."""
+    """Fit the tables from a folder of photos. Writes the model, and a report beside it."""
     _check_output(output, ".npz")
     with _needing_extra():
-        from inlier.engine.training import corpus
+        from inlier.engine.model import read_model
         from inlier.engine.training import train as training
-    with progress_bar() as bar:
-        groups = corpus.read_groups(pairs) if pairs else []
-        model = training.train(folder, groups, seed=seed, features=features, on_progress=bar)
+        from inlier.engine.training.corpus import read_groups
+        from inlier.engine.training.report import write_report
+    with library_if_any(library) as tables, progress_bar() as bar:
+        model, findings = training.train(
+            folder,
+            read_groups(pairs) if pairs else [],
+            seed=seed,
+            features=features,
+            only=only or training.PROCEDURES,
+            base=read_model(base) if base else tables.model if only else None,
+            on_progress=bar,
+        )
     output.write_bytes(model.to_bytes())
-    say(f"The model is in {output}.")
+    write_report(report := output.with_suffix(".html"), model, findings)
+    say(f"The model is in {output}, and its report in {report}.")
 
 
 def evaluate(
     suite: Annotated[Path, typer.Argument(metavar="SUITE.json", exists=True, dir_okay=False)],
-    report: Annotated[
-        Path | None, typer.Option(metavar="OUT.html", help="Also write a page with the worst failures.")
-    ] = None,
+    lengths: Annotated[
+        bool, typer.Option("--lengths", help="Also search with descriptor files of each length.")
+    ] = False,
+    topics: Annotated[bool, typer.Option("--topics", help="Also compare topic signatures with others.")] = False,
+    pairs: Annotated[Path | None, typer.Option(metavar="JSON", help="With --topics: groups to use as labels.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write the plots and worst failures.")] = None,
     library: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: a temporary library.")] = None,
     json: JsonOption = False,
 ) -> None:
@@ -62,25 +77,22 @@ def evaluate(
     if report:
         _check_output(report, ".html")
     with _needing_extra():
-        from inlier.engine.evaluation import failures, pictures
-        from inlier.engine.evaluation.suite import read_suite, summarise
-        from inlier.engine.training import page
-    labelled = read_suite(suite)
+        from inlier.engine.evaluation.evaluate import Evaluation
+        from inlier.engine.evaluation.suite import read_suite
+        from inlier.engine.training.corpus import read_groups
+    labelled, groups = read_suite(suite), read_groups(pairs) if pairs else []
     with (
         TemporaryDirectory() as scratch,
         open_library(library or Path(scratch), create=True) as opened,
         progress_bar() as bar,
     ):
-        opened.index(*labelled.folders, on_progress=lambda progress: bar(progress.stage, progress.done, progress.total))
-        answers = pictures.search_all(labelled, opened, bar)
-        photos = [photo.path for photo in opened.photos()]
-        table = summarise(answers) | {
-            "pairs": {"true positives": pictures.pair_rate(labelled, photos, opened.model, bar)}
-        }
-    for name, row in table.items():
+        evaluation = Evaluation(labelled, opened, bar)
+        tables = [evaluation.pictures(), evaluation.lengths() if lengths else {}]
+        tables.append(evaluation.topics(groups) if topics else {})
+    for name, row in (item for table in tables for item in table.items()):
         if json:
             emit({"set": name, **row})
         else:
-            show(f"{name:<20}" + "  ".join(f"{measure} {value:.3f}" for measure, value in row.items()))
+            show(f"{name:<30}" + "  ".join(f"{measure} {value:.3f}" for measure, value in row.items()))
     if report:
-        page.write_page(report, f"Evaluation on {suite.name}", [page.table(table), *failures.failure_sheet(answers)])
+        evaluation.write(report)

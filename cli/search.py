@@ -8,9 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from inlier.cli.console import JsonOption, LibraryOption, counted, emit, open_library, progress_bar, say, show
+from inlier.cli.console import (
+    JsonOption,
+    LibraryOption,
+    check_table_name,
+    counted,
+    emit,
+    library_if_any,
+    open_library,
+    progress_bar,
+    say,
+    show,
+)
+from inlier.engine.cdvs.lengths import DESCRIPTOR_EXTENSION, DESCRIPTOR_SIZES, is_descriptor
 from inlier.engine.errors import InlierError
-from inlier.engine.images.formats import EXTENSIONS
 
 if TYPE_CHECKING:
     from inlier.engine.api import Comparison, Lookup, Match
@@ -19,7 +30,7 @@ _LOOKALIKES_SHOWN = 3
 
 
 def search(
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures, or folders of them.")],
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures, descriptor files, or folders.")],
     top: Annotated[int, typer.Option(min=1, max=100_000, help="How many results for each picture.")] = 20,
     region: Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Search for this part only.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table of outcomes and matches.")] = None,
@@ -30,8 +41,7 @@ def search(
     from inlier.engine.api import pictures_in, write_csv
 
     box = _parse_region(region) if region is not None else None
-    if csv and csv.suffix.lower() in EXTENSIONS:
-        raise typer.BadParameter(f"{csv} is a picture's name.", param_hint="--csv")
+    check_table_name(csv)
     queries = [query for name in images for query in (pictures_in(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
     if not queries:
         raise InlierError(f"There are no pictures in {', '.join(images)}.")
@@ -70,10 +80,9 @@ def match(
     library: LibraryOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Compare two pictures."""
-    from inlier.engine import api
-
-    comparison = api.match(a, b)
+    """Compare two pictures or descriptor files."""
+    with library_if_any(library) as tables:
+        comparison = tables.match(a, b)
     if draw:
         from inlier.cli.drawing import save_drawing
 
@@ -83,6 +92,28 @@ def match(
         emit({**_comparison_json(comparison), "homography": homography})
     else:
         show(f"{comparison.verdict}: {_explanation(comparison)}" if comparison.verified else "no match")
+
+
+def describe(
+    image: Annotated[Path, typer.Argument(readable=False)],
+    size: Annotated[str, typer.Option(metavar="|".join(DESCRIPTOR_SIZES), help="The most bytes.")] = "4k",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help=f"Default: NAME{DESCRIPTOR_EXTENSION}, here.")
+    ] = None,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Write a small descriptor file, which `search` and `match` take in place of the picture."""
+    if size.lower() not in DESCRIPTOR_SIZES:
+        raise typer.BadParameter(f"choose from {', '.join(DESCRIPTOR_SIZES)}.", param_hint="--size")
+    output = output or Path(image.stem + DESCRIPTOR_EXTENSION)
+    if output.is_file() and output.stat().st_size and not is_descriptor(output):
+        raise InlierError(f"{output} is already there, and is not a descriptor file. Choose another name.")
+    with library_if_any(library) as tables:
+        output.write_bytes(data := tables.descriptor(image, size))
+    if json:
+        emit({"path": output, "bytes": len(data)})
+    say(f"Wrote {output}, {len(data):,} bytes.")
 
 
 def _parse_region(text: str) -> tuple[int, int, int, int]:
@@ -121,6 +152,7 @@ def _lookup_json(lookup: "Lookup") -> dict[str, Any]:
         "searched": results.searched,
         "unfinished": results.unfinished,
         "little_detail": results.little_detail,
+        "place": results.place,
         "matches": [_match_json(found) for found in results.matches],
     }
 
@@ -136,6 +168,8 @@ def _show_lookup(lookup: "Lookup") -> None:
     verified = [found for found in matches if found.verified]
     count = f"{len(verified)} match{'es' * (len(verified) > 1)}" if verified else "no match"
     show(f"{lookup.query}: {count} in {counted(lookup.results.searched, 'photo')}. {lookup.note}".rstrip())
+    if place := lookup.results.place:
+        show(f"  Taken near {place[0]:.5f}, {place[1]:.5f}")
     for found in verified:
         show(f"  {found.verdict:<12}  {found.path}  ({_explanation(found)}{'' if found.photo.online else '; offline'})")
     for found in () if verified else matches[:_LOOKALIKES_SHOWN]:

@@ -1,5 +1,6 @@
 """A picture to everything that search needs to know about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -9,7 +10,8 @@ import numpy as np
 from inlier.engine.cdvs.canvas import LONG_SIDE, canvas_size, paint_canvas
 from inlier.engine.cdvs.extract import Extraction, extract
 from inlier.engine.cdvs.features import Features
-from inlier.engine.cdvs.relevance import LIBRARY_FACTORS, Relevance
+from inlier.engine.cdvs.lengths import MOST_FEATURES
+from inlier.engine.cdvs.relevance import FILE_FACTORS, LIBRARY_FACTORS, Relevance
 from inlier.engine.cdvs.scfv import Fisher, Scfv
 from inlier.engine.images.decode import Picture
 from inlier.engine.model import Model
@@ -17,16 +19,23 @@ from inlier.engine.signatures.dense import dense_vector
 
 STORED_FEATURES = 500
 QUERY_FEATURES = 1000
-_MOST_FEATURES = 8000
+_MOST_IN_PANORAMA = 8000
 _STORED_COMPONENTS = 160
 _THUMBNAIL_SCALE = 0.4  # of the canvas
 
 
-def select_features(picture: Picture, relevance: Relevance, count: int) -> Extraction:
+def select_features(
+    picture: Picture, relevance: Relevance, count: int, factors: Sequence[str] = LIBRARY_FACTORS
+) -> Extraction:
     """`count` is for an ordinary photo; a panorama gets more, in proportion to its length."""
     size = canvas_size(picture.width, picture.height)
-    count = min(round(count * max(size) / LONG_SIDE), _MOST_FEATURES)
-    return extract(paint_canvas(picture.pixels, size), partial(relevance.of, factors=LIBRARY_FACTORS), count)
+    count = min(round(count * max(size) / LONG_SIDE), _MOST_IN_PANORAMA)
+    return extract(paint_canvas(picture.pixels, size), partial(relevance.of, factors=factors), count)
+
+
+def file_features(picture: Picture, relevance: Relevance) -> Extraction:
+    """Enough for a descriptor file of any length."""
+    return select_features(picture, relevance, MOST_FEATURES, FILE_FACTORS).first(MOST_FEATURES)
 
 
 def thumbnail_of(picture: Picture) -> np.ndarray:

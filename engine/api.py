@@ -2,37 +2,43 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from inlier.engine.errors import InlierError, LibraryBusy, LibraryError, UnreadablePicture
+from inlier.engine.cdvs.lengths import DESCRIPTOR_EXTENSION, DESCRIPTOR_SIZES, is_descriptor
+from inlier.engine.errors import BadDescriptor, InlierError, LibraryBusy, LibraryError, UnreadablePicture, UnsafeRemoval
 from inlier.engine.images.formats import EXTENSIONS
-from inlier.engine.library import catalogue, folders
+from inlier.engine.library import catalogue, folders, remodelling
 from inlier.engine.library.control import Cancelled, Control
 from inlier.engine.library.indexing import Refresh
 from inlier.engine.library.paths import as_path, default_location, printable, stored
 from inlier.engine.library.record import Record
 from inlier.engine.library.scanning import pictures_in
 from inlier.engine.library.workers import all_cores
-from inlier.engine.report import Lookup, Outcome, write_csv
+from inlier.engine.report import Lookup, Outcome, group_as_json, write_csv, write_groups_csv
 from inlier.engine.results import (
     Comparison,
     Description,
+    DuplicateGroup,
     Factor,
     Folder,
     IndexReport,
     Match,
+    Member,
     Photo,
+    PhotoTopics,
     Progress,
     Region,
     Relation,
     Results,
+    Role,
     Skipped,
     Stage,
     Status,
+    Topic,
     Verdict,
 )
 from inlier.engine.search.index import SearchIndex
@@ -40,16 +46,19 @@ from inlier.engine.search.index import SearchIndex
 if TYPE_CHECKING:
     from inlier.engine.images.decode import Picture
     from inlier.engine.model import Model
+    from inlier.engine.search.by_topics import Topics
 
 __all__ = [
-    "EXTENSIONS", "Cancelled", "Comparison", "Control", "Description", "Factor", "Folder", "IndexReport",
-    "InlierError", "Library", "LibraryBusy", "LibraryError", "Lookup", "Match", "Outcome", "Photo", "Progress",
-    "Region", "Relation", "Results", "Skipped", "Source", "Stage", "Status", "UnreadablePicture", "Verdict",
-    "default_location", "describe", "match", "pictures_in", "printable", "read_picture", "write_csv",
+    "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
+    "Description", "DuplicateGroup", "Factor", "Folder", "IndexReport", "InlierError", "Library", "LibraryBusy",
+    "LibraryError", "Lookup", "Match", "Member", "Outcome", "Photo", "PhotoTopics", "Progress", "Region", "Relation",
+    "Results", "Role", "Skipped", "Source", "Stage", "Status", "Topic", "UnreadablePicture", "UnsafeRemoval",
+    "Verdict", "default_location", "describe", "descriptor", "group_as_json", "is_descriptor", "match", "pictures_in",
+    "printable", "read_picture", "write_csv", "write_groups_csv",
 ]  # fmt: skip
 
 PathLike = str | os.PathLike[str]
-Source = PathLike | bytes  # a picture file, or its bytes
+Source = PathLike | bytes  # a picture or descriptor file, or its bytes
 
 
 class Library:
@@ -59,6 +68,7 @@ class Library:
         self.location = as_path(stored(location or default_location()))
         self._record = Record(self.location)
         self._index = SearchIndex(self._record)
+        self._model: tuple[int | None, Model] | None = None
 
     def close(self) -> None:
         self._record.close()
@@ -69,13 +79,24 @@ class Library:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @cached_property
+    @property
     def model(self) -> "Model":
         """The trained tables that this library uses. Opaque to programs."""
         from inlier.engine.model import Model
 
         with self._record.snapshot():
-            return Model.from_bytes(self._record.tables())
+            key = self._record.model_id()
+            if self._model is None or self._model[0] != key:
+                self._model = key, Model.from_bytes(self._record.tables())
+            return self._model[1]
+
+    def use_model(self, file: PathLike) -> None:
+        """Adopt a model from `inlier train`. Photos already indexed move to it during the next `index`."""
+        from inlier.engine.model import read_model
+
+        tables = read_model(Path(file)).to_bytes()
+        with self._changing():
+            remodelling.begin(self._record, tables)
 
     def index(
         self,
@@ -107,14 +128,17 @@ class Library:
         control: Control | None = None,
     ) -> Results:
         """The best matches, filled up with `similar` ones. Raises Cancelled if `control` is cancelled."""
-        from inlier.engine.search.query import Query
-        from inlier.engine.search.ranking import Search
+        from inlier.engine.search import asking
 
         if top < 1:
             raise ValueError("top must be at least 1")
-        model, started = self.model, time.perf_counter()
-        asked = Query(query, model, Region(*region) if region else None)
-        return Search(asked, self._record, self._index, control or Control()).run(top, started)
+        while True:
+            model = self.model
+            self._index.catch_up()
+            with self._record.snapshot():
+                if self.model is model:  # or another process has just finished moving the library to a new one
+                    box = Region(*region) if region else None
+                    return asking.search(query, box, top, model, self._record, self._index, control or Control())
 
     def look_up(
         self, queries: Iterable[PathLike], *, top: int = 50, region: tuple[int, int, int, int] | None = None
@@ -130,7 +154,51 @@ class Library:
 
     def describe(self, source: Source) -> Description:
         """As the function `describe`, with this library's tables."""
-        return _describe(source, self.model)
+        from inlier.engine.search import asking
+
+        return asking.describe(source, self.model)
+
+    def match(self, a: Source, b: Source) -> Comparison:
+        """As the function `match`, with this library's tables."""
+        from inlier.engine.search import asking
+
+        return asking.match(a, b, self.model)
+
+    def descriptor(self, source: Source, size: str = "4k") -> bytes:
+        """As the function `descriptor`, with this library's tables."""
+        from inlier.engine.search.descriptor_files import write_descriptor
+
+        return write_descriptor(source, size, self.model)
+
+    @cached_property
+    def topics(self) -> "Topics":
+        from inlier.engine.search.by_topics import Topics
+
+        return Topics(self._record, lambda: self.model)
+
+    def duplicates(
+        self, *, on_progress: Callable[[Progress], None] = lambda _: None, control: Control | None = None
+    ) -> list[DuplicateGroup]:
+        """Identical files and versions of one photo. Raises Cancelled if `control` is cancelled."""
+        from inlier.engine.duplicates.groups import find_groups
+
+        self._index.catch_up()
+        with self._record.snapshot():
+            return find_groups(self._record, self._index, self.model, control or Control(), on_progress)
+
+    def dismiss(self, group: DuplicateGroup) -> None:
+        """Remember that these are not duplicates."""
+        from inlier.engine.duplicates.groups import dismiss
+
+        with self._record.explaining_errors():
+            dismiss(self._record, group)
+
+    def check_removal(self, spare: Photo, keeper: Photo) -> None:
+        """Raise UnsafeRemoval unless both are, byte for byte, as indexed, and are separate files. Removes nothing."""
+        from inlier.engine.duplicates.safety import check_removal
+
+        with self._record.snapshot():
+            check_removal(self._record, spare, keeper)
 
     def warm_up(self) -> None:
         """Load, and the first time compile, all that a search needs."""
@@ -193,24 +261,25 @@ class Library:
 def describe(source: Source) -> Description:
     """A picture's keypoints and their relevance."""
     from inlier.engine.model import shipped_model
+    from inlier.engine.search import asking
 
-    return _describe(source, shipped_model())
-
-
-def _describe(source: Source, model: "Model") -> Description:
-    from inlier.engine.search.description import description_of
-    from inlier.engine.search.query import Query
-
-    return description_of(Query(source, model))
+    return asking.describe(source, shipped_model())
 
 
 def match(a: Source, b: Source) -> Comparison:
-    """Compare two pictures. `a` is the query."""
+    """Compare two pictures or descriptor files. `a` is the query."""
     from inlier.engine.model import shipped_model
-    from inlier.engine.search.query import Query
-    from inlier.engine.search.trial import compare
+    from inlier.engine.search import asking
 
-    return compare(Query(a, shipped_model()), Query(b, shipped_model()))
+    return asking.match(a, b, shipped_model())
+
+
+def descriptor(source: Source, size: str = "4k") -> bytes:
+    """The bytes of a descriptor file, at one of DESCRIPTOR_SIZES."""
+    from inlier.engine.model import shipped_model
+    from inlier.engine.search.descriptor_files import write_descriptor
+
+    return write_descriptor(source, size, shipped_model())
 
 
 def read_picture(source: Source, longest: int | None = None) -> "Picture":

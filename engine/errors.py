@@ -9,6 +9,14 @@ class UnreadablePicture(InlierError):
     """A file is missing, is no picture, is broken, or is past a limit."""
 
 
+class BadDescriptor(UnreadablePicture):
+    """A descriptor file is cut, garbled, too new, or was made with other tables."""
+
+
+class UnsafeRemoval(InlierError):
+    """Removing a duplicate might lose something."""
+
+
 class LibraryError(InlierError):
     """A library cannot be opened or changed."""
 

@@ -7,6 +7,7 @@ import numba
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Number = Any  # inside a kernel, where numba decides the width
 
 # Sums and minima only vectorise when they may be reordered and assumed finite.
 _OPTIONS = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}

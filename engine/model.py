@@ -4,21 +4,26 @@ import io
 import json
 import zipfile
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, get_type_hints
 
 import numpy as np
 
+from inlier.engine.cdvs.bitstream import Codec
+from inlier.engine.cdvs.locations import LocationContexts
 from inlier.engine.cdvs.relevance import Relevance
 from inlier.engine.cdvs.scfv import Mixture, ScfvWeights
 from inlier.engine.cdvs.ternary import Ternary
 from inlier.engine.errors import InlierError
-from inlier.engine.matching.fusion import Fusion
+from inlier.engine.matching.correspondences import MatchWeights
+from inlier.engine.matching.fusion import Decisions, Fusion
 from inlier.engine.signatures.dense import Projection
 from inlier.engine.signatures.words import Vocabulary
 from inlier.engine.tables import Tables, shipped_tables
 
 FORMAT = 1
+_LARGEST_FILE = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +35,15 @@ class Model:
     texture: Projection
     colour: Projection
     vocabulary: Vocabulary
+    locations: LocationContexts
+    weights: MatchWeights
     fusion: Fusion
+    decisions: Decisions
     provenance: dict[str, Any]
+
+    @cached_property
+    def codec(self) -> Codec:
+        return Codec(self.ternary, self.mixture, self.scfv, self.locations)
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {
@@ -58,6 +70,12 @@ class Model:
                 return cls(**groups, provenance=json.loads(arrays["provenance"].item()))
         except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
             raise InlierError("The model is damaged, or is not one that `inlier train` wrote.") from error
+
+
+def read_model(file: Path) -> Model:
+    if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+        raise InlierError(f"{file} is not a model file.")
+    return Model.from_bytes(file.read_bytes())
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Looking up many pictures: the outcome for each, and the table of them."""
+"""Results as tables: the outcomes of many lookups, and groups of duplicates."""
 
 import csv
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import TextIO
 
 from inlier.engine.library.paths import printable
-from inlier.engine.results import Match, Results, Verdict
+from inlier.engine.results import DuplicateGroup, Match, Results, Verdict
 
 _SURE_INLIERS = 25
 _WORTH_A_LOOK = 0.5  # the score at which an unverified result is as likely right as wrong
@@ -83,6 +83,27 @@ def _cells(rank: int, match: Match) -> dict[str, object]:
         "taken": photo.taken,
         "online": photo.online,
     }
+
+
+def group_as_json(group: DuplicateGroup) -> dict[str, object]:
+    return {
+        "files": [str(member.photo.path) for member in group.members],
+        "keep": str(group.keeper.path),
+        "remove": [str(member.photo.path) for member in group.members if member.safe_to_lose],
+        "roles": [str(member.role) for member in group.members],
+        "reason": group.reason,
+        "bytes": group.space_to_win,
+    }
+
+
+def write_groups_csv(groups: Iterable[DuplicateGroup], file: TextIO) -> None:
+    writer = csv.writer(file)
+    writer.writerow(["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"])
+    for number, group in enumerate(groups, 1):
+        for member in group.members:
+            photo, reason = member.photo, group.reason if member.photo is group.keeper else ""
+            facts = photo.width, photo.height, photo.file_size
+            writer.writerow([number, _as_text(str(photo.path)), member.role, member.safe_to_lose, *facts, reason])
 
 
 def _as_text(text: str) -> str:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+_NEARBY_DEGREES = 0.01
+
 
 class Region(NamedTuple):
     x: int
@@ -112,6 +114,17 @@ class Results:
     little_detail: bool  # only copies of the whole query can be found
     seconds: float
 
+    @property
+    def place(self) -> tuple[float, float] | None:
+        """The latitude and longitude that most of the verified matches with GPS agree on, to about a kilometre."""
+        places = np.array([match.photo.place for match in self.matches if match.verified and match.photo.place])
+        if not len(places):
+            return None
+        apart = (places[:, None] - places + 180) % 360 - 180
+        near = np.hypot(apart[..., 0], apart[..., 1] * np.cos(np.radians(places[:, 0]))) < _NEARBY_DEGREES
+        best = near.sum(axis=1).argmax()
+        return (float(places[best, 0]), float(places[best, 1])) if near[best].mean() > 0.5 else None
+
 
 @dataclass(frozen=True, eq=False)
 class Factor:
@@ -125,7 +138,7 @@ class Factor:
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """A picture's keypoints, most relevant first."""
+    """A picture's keypoints, most relevant first. A descriptor file's have only positions to tell."""
 
     width: int
     height: int
@@ -159,13 +172,19 @@ class Status:
     skipped: tuple[Skipped, ...]
     unfinished: bool
     bytes_on_disk: int
+    awaiting_model: int | None  # while the library moves to another model: the photos still to be read
 
 
 class Stage(StrEnum):
     SCANNING = "Looking for photos"
     PREPARING = "Getting ready"
     READING = "Indexing"
+    REMODELLING = "Moving to the new model"
     SAVING = "Finishing"
+    LEARNING = "Learning topics"
+    CODING = "Sorting photos into topics"
+    COMPARING = "Comparing photos"
+    CHOOSING = "Choosing what to keep"
 
 
 @dataclass(frozen=True)
@@ -185,3 +204,51 @@ class IndexReport:
     passed_over: int = 0  # bins, thumbnail caches and the like
     skipped: tuple[Skipped, ...] = ()
     cancelled: bool = False
+
+
+@dataclass(frozen=True)
+class Topic:
+    number: int
+    size: int  # photos that hit it
+    photos: tuple[Photo, ...]  # the strongest
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoTopics:
+    signature: str
+    bits: int  # of the signature, without the dictionary's name and the check
+    strengths: Mapping[int, float]  # of the topics that it hits, strongest first
+    keypoints: np.ndarray = field(repr=False)  # keypoint x (x, y, scale)
+    answers: np.ndarray = field(repr=False)  # per keypoint: the topic that it answers to, or -1
+
+
+class Role(StrEnum):
+    KEEPER = "keep"
+    IDENTICAL = "identical file"
+    SMALLER = "smaller copy"
+    VERSION = "version"
+
+
+@dataclass(frozen=True)
+class Member:
+    photo: Photo
+    role: Role
+    covered_by: Photo | None = None  # the file that makes this one safe to lose
+
+    @property
+    def safe_to_lose(self) -> bool:
+        return self.covered_by is not None
+
+
+@dataclass(frozen=True)
+class DuplicateGroup:
+    members: tuple[Member, ...]  # the keeper first
+    reason: str  # why that one
+
+    @property
+    def keeper(self) -> Photo:
+        return self.members[0].photo
+
+    @property
+    def space_to_win(self) -> int:
+        return sum(member.photo.file_size for member in self.members if member.safe_to_lose)

@@ -1,12 +1,13 @@
 import os
 from contextlib import nullcontext
+from functools import cache
 
 import pytest
 
 import samples
 from inlier.engine.api import Library
 from inlier.engine.library.worker import read_entry
-from inlier.engine.model import shipped_model
+from inlier.engine.model import Model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -39,11 +40,11 @@ def library(tmp_path):
 
 
 class _InProcessWorkers:
-    def __init__(self, *_):
-        pass
+    def __init__(self, _count, tables, _lock):
+        self._model = cache(lambda: Model.from_bytes(tables))
 
     def read(self, path):
-        return read_entry(path, shipped_model(), nullcontext())
+        return read_entry(path, self._model(), nullcontext())
 
     def stop(self):
         pass

@@ -5,7 +5,8 @@ from importlib import resources
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+import tifffile
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 FILES = {
     "astronaut": "astronaut.png",
@@ -73,3 +74,30 @@ def blobs(seed, size=(200, 150)):
     random = np.random.default_rng(seed)
     layers = [cv2.resize(random.normal(0, 1, (n, n, 3)), size, interpolation=cv2.INTER_CUBIC) for n in (4, 12, 40)]
     return Image.fromarray((128 + 35 * sum(layers)).clip(0, 255).astype(np.uint8))
+
+
+def prose(seed, lines=32):
+    random = np.random.default_rng(seed)
+    words = "the of and a to in is that it was for on are as with photo light river house morning people".split()  # noqa: SIM905
+    text = "\n".join(" ".join(random.choice(words, 11)) for _ in range(lines))
+    return write(Image.new("RGB", (900, 1200), "white"), text, (50, 50), 28, fill="black")
+
+
+def screenshot(image, seed=0, ground="white"):
+    screen = Image.new("RGB", (720, 1500), ground)
+    screen.paste(prose(seed, 8).crop((30, 30, 750, 330)), (0, 1100))
+    screen.paste(ImageOps.contain(image, (640, 700)), (40, 260))
+    return write(screen, "9:41   Sat 2 Jan          LTE  87%", (30, 20), 42, fill="grey")
+
+
+def write_dng(path, preview_width):
+    """A sensor that saw the cat, lying on its side, with a preview that is tinted so that it can be told apart."""
+    colours = (np.array(photo("cat").resize((900, 600))) / 255) ** 2.2
+    y, x = np.mgrid[:600, :900]
+    preview = np.array(photo("cat").resize((preview_width, preview_width * 2 // 3))) * np.uint8([0, 1, 1])
+    tags = [(50706, "B", 4, (1, 4, 0, 0)), (271, "s", 0, "Acme"), (272, "s", 0, "One"), (274, "H", 1, 6)]
+    sensor_tags = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
+    with tifffile.TiffWriter(path) as file:
+        file.write(preview, subfiletype=1, subifds=1, extratags=tags, metadata=None)
+        mosaic = (colours[y, x, y % 2 + x % 2] * 60000).astype(np.uint16)
+        file.write(mosaic, photometric="cfa", subfiletype=0, extratags=sensor_tags, metadata=None)

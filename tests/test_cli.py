@@ -133,3 +133,26 @@ def test_light_commands_import_neither_qt_nor_numba(tmp_path, arguments):
 def test_every_command_is_documented(name):
     assert COMMANDS[name].__doc__
     assert f"`inlier {name}" in (Path(__file__).parents[1] / "docs" / "command-line.md").read_text("utf-8")
+
+
+def test_descriptor_file_stands_in_for_its_picture(inlier, indexed, query, tmp_path):
+    sent = tmp_path / "sent.bin"
+    assert inlier("describe", query, "--size", "2k", "-o", sent)[0] == 0
+    assert sent.stat().st_size <= 2048
+    assert inlier("match", sent, query, "--json")[1][0]["verified"]
+    best = inlier("search", sent, "--json", "--library", indexed.location)[1][0]["matches"][0]
+    assert (Path(best["path"]).stem, best["verified"]) == ("coffee", True)
+    before = query.read_bytes()
+    assert inlier("describe", query, "-o", query)[0] == 1
+    assert query.read_bytes() == before
+
+
+def test_duplicates_and_topics(inlier, album, tmp_path, quick):
+    copy = save(photo("cat").resize((300, 200)), tmp_path / "more" / "small.jpg")
+    inlier("index", album, copy.parent)
+    (group,) = inlier("duplicates", "--json")[1]
+    assert (group["keep"], group["remove"], len(group["files"])) == (str(album / "cat.jpg"), [str(copy)], 2)
+    assert inlier("topics", "learn", "--count", 6)[0] == 0
+    assert len(inlier("topics", "list", "--json")[1]) == 6
+    text = inlier("topics", "signature", copy)[1]
+    assert Path(inlier("topics", "search", text, "--json")[1][0]["matches"][0]["path"]).stem in ("cat", "small")

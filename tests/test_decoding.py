@@ -11,7 +11,7 @@ from PIL.ExifTags import IFD, Base
 
 from inlier.engine.api import UnreadablePicture, Verdict, read_picture
 from inlier.engine.images import decode
-from samples import jpeg, photo, save
+from samples import jpeg, photo, save, write_dng
 
 CAT = photo("cat")
 
@@ -76,19 +76,6 @@ def test_transparency_hides_its_colours_and_shows_black_and_white(tmp_path):
     shown = read_picture(save(Image.fromarray(pixels), tmp_path / "logo.png")).pixels
     assert shown[0, :2, 0].tolist() == [0, 255]
     assert (shown[1:] == 128).all()
-
-
-def write_dng(path, preview_width):
-    """A sensor that saw the cat, lying on its side, with a preview that is tinted so that it can be told apart."""
-    colours = (np.array(CAT.resize((900, 600))) / 255) ** 2.2
-    y, x = np.mgrid[:600, :900]
-    preview = np.array(CAT.resize((preview_width, preview_width * 2 // 3))) * np.uint8([0, 1, 1])
-    tags = [(50706, "B", 4, (1, 4, 0, 0)), (271, "s", 0, "Acme"), (272, "s", 0, "One"), (274, "H", 1, 6)]
-    sensor_tags = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
-    with tifffile.TiffWriter(path) as file:
-        file.write(preview, subfiletype=1, subifds=1, extratags=tags, metadata=None)
-        mosaic = (colours[y, x, y % 2 + x % 2] * 60000).astype(np.uint16)
-        file.write(mosaic, photometric="cfa", subfiletype=0, extratags=sensor_tags, metadata=None)
 
 
 @pytest.mark.parametrize("name", ["shot.DNG", "renamed.jpg"])

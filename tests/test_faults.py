@@ -33,7 +33,9 @@ def many(tmp_path_factory):
 def few(tmp_path, monkeypatch):
     """Photos enough for the caches to be saved."""
     monkeypatch.setattr(index, "WORTH_SAVING", 2)
-    return [save(blobs(seed), tmp_path / "few" / f"{seed:03}.jpg") for seed in range(6)][0].parent
+    for seed in range(6):
+        save(blobs(seed), tmp_path / "few" / f"{seed:03}.jpg")
+    return tmp_path / "few"
 
 
 def answers(library, seeds):
@@ -43,8 +45,8 @@ def answers(library, seeds):
 
 def test_killed_at_random_moments_it_ends_as_if_never_interrupted(tmp_path, library, many):
     eager = (
-        "import sys; from inlier.engine import api; from inlier.engine.library import indexing; "
-        "from inlier.engine.search import index; indexing._COMMIT_SECONDS = 0.01; index.SEGMENT_LIMIT = 40; "
+        "import sys; from inlier.engine import api; from inlier.engine.library import reading; "
+        "from inlier.engine.search import index; reading._COMMIT_SECONDS = 0.01; index.SEGMENT_LIMIT = 40; "
         "api.Library(sys.argv[1]).index(sys.argv[2], on_progress=lambda p: print(p.stage.name, flush=True))"
     )
     chance, counts = random.Random(0), [0]

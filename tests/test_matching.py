@@ -117,7 +117,9 @@ def test_graph_recalls_exact_search_after_a_round_trip():
     graph.add(np.arange(2000), vectors[:2000])
     graph = Graph(graph.arrays())
     graph.add(np.arange(2000, 3000), vectors[2000:3000])
-    recalls = [np.isin(np.argsort(-vectors[:3000] @ q)[:50], graph.nearest(q[None], 50)).mean() for q in vectors[3000:]]
+    recalls = [
+        np.isin(np.argsort(-vectors[:3000] @ q)[:50], graph.nearest(q[None], 50, 200)).mean() for q in vectors[3000:]
+    ]
     assert np.mean(recalls) > 0.97
 
 
@@ -125,4 +127,4 @@ def test_graph_recalls_exact_search_after_a_round_trip():
 def test_graph_answers_when_tiny_or_full_of_equal_vectors(count):
     graph = Graph()
     graph.add(np.arange(count), np.ones((count, 256)))
-    assert 1 <= len(graph.nearest(np.ones((1, 256)), 500)) <= count
+    assert 1 <= len(graph.nearest(np.ones((1, 256)), 500, 200)) <= count

@@ -7,25 +7,11 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 import samples
 from inlier.engine.api import Cancelled, Control, InlierError, Outcome, Verdict, describe, match
-from samples import crop, jpeg, photo, save, write
+from samples import crop, jpeg, photo, prose, save, screenshot, write
 
 
 def verified(results):
     return [found.path.stem for found in results.matches if found.verified]
-
-
-def prose(seed, lines=32):
-    random = np.random.default_rng(seed)
-    words = "the of and a to in is that it was for on are as with photo light river house morning people".split()  # noqa: SIM905
-    text = "\n".join(" ".join(random.choice(words, 11)) for _ in range(lines))
-    return write(Image.new("RGB", (900, 1200), "white"), text, (50, 50), 28, fill="black")
-
-
-def screenshot(image, seed=0, ground="white"):
-    screen = Image.new("RGB", (720, 1500), ground)
-    screen.paste(prose(seed, 8).crop((30, 30, 750, 330)), (0, 1100))
-    screen.paste(ImageOps.contain(image, (640, 700)), (40, 260))
-    return write(screen, "9:41   Sat 2 Jan          LTE  87%", (30, 20), 42, fill="grey")
 
 
 def captioned(image):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import float32
 
 from inlier.engine.cdvs.pyramid import SIGMAS
-from inlier.engine.kernel import helper, kernel
+from inlier.engine.kernel import Number, helper, kernel
 
 # Position and scale are in canvas pixels. `curvature` is the second derivative in scale; `edge` is the Hessian ratio.
 KEYPOINT = np.dtype([(name, float32) for name in ("x", "y", "scale", "angle", "peak", "curvature", "edge", "octave")])
@@ -51,7 +51,7 @@ def detect(pyramid: list[np.ndarray]) -> np.ndarray:
 
 
 @helper
-def _cubic(l0: float, l1: float, l2: float, l3: float) -> tuple[float, float, float, float]:
+def _cubic(l0: Number, l1: Number, l2: Number, l3: Number) -> tuple[Number, Number, Number, Number]:
     a, b, c, d = _POLYNOMIAL
     return (
         a[0] * l0 + a[1] * l1 + a[2] * l2 + a[3] * l3,
@@ -62,7 +62,7 @@ def _cubic(l0: float, l1: float, l2: float, l3: float) -> tuple[float, float, fl
 
 
 @helper
-def _extremum(l0: float, l1: float, l2: float, l3: float, sign: float) -> tuple[float, float, float]:
+def _extremum(l0: Number, l1: Number, l2: Number, l3: Number, sign: Number) -> tuple[Number, Number, Number]:
     """Scale, signed-up value and curvature of the cubic's maximum (sign 1) or minimum (sign -1)."""
     a, b, c, d = _cubic(l0, l1, l2, l3)
     root = math.sqrt(max(b * b - float32(3) * a * c, float32(0)))
@@ -72,10 +72,10 @@ def _extremum(l0: float, l1: float, l2: float, l3: float, sign: float) -> tuple[
 
 
 @helper
-def _strongest(l0: float, l1: float, l2: float, l3: float, sign: float) -> float:
+def _strongest(l0: Number, l1: Number, l2: Number, l3: Number, sign: Number) -> Number:
     """The best response over the octave: positive at a scale that may be a keypoint's, negative otherwise."""
     sigma, value, curvature = _extremum(l0, l1, l2, l3, sign)
-    ends = max(max(sign * l0, sign * l3), float32(0))
+    ends: Number = max(max(sign * l0, sign * l3), float32(0))
     inside = (sigma >= float32(SIGMAS[0])) & (sigma <= float32(SIGMAS[3])) & (value > ends)
     eligible = (sigma >= _LOWEST_SIGMA) & (sigma <= _HIGHEST_SIGMA) & (curvature > _LEAST_CURVATURE)
     return (value if eligible else -value) if inside else -ends
@@ -118,13 +118,13 @@ def _scan_octave(
 
 
 @helper
-def _response(rows: np.ndarray, x: int, y: int, sigma: float) -> float:
+def _response(rows: np.ndarray, x: int, y: int, sigma: Number) -> Number:
     a, b, c, d = _cubic(rows[0, y % 3, x], rows[1, y % 3, x], rows[2, y % 3, x], rows[3, y % 3, x])
     return ((a * sigma + b) * sigma + c) * sigma + d
 
 
 @helper
-def _refine(rows: np.ndarray, x: int, y: int, sign: float, octave: int, point: np.void) -> int:
+def _refine(rows: np.ndarray, x: int, y: int, sign: Number, octave: int, point: np.void) -> int:
     """Fill in the point and return 1, unless it lies on an edge or its peak is elsewhere."""
     sigma, _, curvature = _extremum(rows[0, y % 3, x], rows[1, y % 3, x], rows[2, y % 3, x], rows[3, y % 3, x], sign)
     centre = _response(rows, x, y, sigma)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import float32, uint32
 
 from inlier.engine.cdvs.alp import KEYPOINT
-from inlier.engine.kernel import helper, kernel
+from inlier.engine.kernel import Number, helper, kernel
 
 CELL_WIDTH = 3.0  # in units of the keypoint's scale
 _SAMPLES_PER_CELL = 4
@@ -73,7 +73,7 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
 
 
 @helper
-def _direction(dx: float, dy: float) -> float:
+def _direction(dx: Number, dy: Number) -> Number:
     """atan2 in turns, from 0 to 1, as a polynomial that vectorises."""
     ratio = min(abs(dx), abs(dy)) / (max(abs(dx), abs(dy)) + float32(1e-12))
     turns = ratio * (float32(0.125) + (float32(1) - ratio) * (float32(0.03895) + float32(0.01055) * ratio))
@@ -84,7 +84,7 @@ def _direction(dx: float, dy: float) -> float:
 
 @helper
 def _patch_gradients(
-    octave: np.ndarray, point: np.void, spacing: float, side: int, window: np.ndarray, scratch: np.ndarray
+    octave: np.ndarray, point: np.void, spacing: Number, side: Number, window: np.ndarray, scratch: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Windowed magnitudes and directions on a grid that is turned and scaled with the point."""
     step = 1 << int(point["octave"])

@@ -12,6 +12,7 @@ from inlier.engine.tables import Tables
 
 DIMENSIONS = 32
 COMPONENTS = 512
+MASKED_BITS = 24
 _NEGLIGIBLE = 9  # a component this far below a feature's best log-likelihood takes no part of it
 
 
@@ -99,12 +100,8 @@ class Scfv:
         return cls(kept, np.packbits(signs, axis=1, bitorder="little").view("<u4"))
 
     def to_bytes(self) -> bytes:
+        """As the library stores it, with both kinds of bits."""
         return np.packbits(self.kept, bitorder="little").tobytes() + self.words.tobytes()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Scfv":
-        kept = np.unpackbits(np.frombuffer(data, np.uint8, COMPONENTS // 8), bitorder="little").view(bool)
-        return cls(kept, np.frombuffer(data, "<u4", offset=COMPONENTS // 8).reshape(-1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,8 +120,7 @@ class ScfvWeights(Tables):
         """Against each stored SCFV, which has both kinds of bits."""
         gains = np.zeros((2, DIMENSIONS + 1))
         if masked:
-            bits = len(self.masked) - 1
-            gains[0, : bits + 1] = (bits - 2 * np.arange(bits + 1)) * self.masked
+            gains[0, : MASKED_BITS + 1] = (MASKED_BITS - 2 * np.arange(MASKED_BITS + 1)) * self.masked
         else:
             halves = query.words.shape[1]
             gains[:halves] = (DIMENSIONS - 2 * np.arange(DIMENSIONS + 1)) * self.whole[:halves] ** 1.2 / halves

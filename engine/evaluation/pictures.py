@@ -1,20 +1,17 @@
 """Running a suite with pictures as the queries."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 
-from inlier.engine.analysis import Analysis
 from inlier.engine.api import Library, Results
-from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.cdvs.features import Features
 from inlier.engine.evaluation.suite import DEPTH, Answer, Question, Suite, pairs_of, true_positive_rate
-from inlier.engine.images.decode import decode
 from inlier.engine.matching.geometry import fit_geometry
-from inlier.engine.model import Model
+from inlier.engine.search.candidates import stored_features
 from inlier.engine.search.query import Query
 
 OnProgress = Callable[[str, int, int], None]
+PairWeights = Callable[[Path, list[Features]], list[float]]
 
 
 def answer_of(question: Question, results: Results) -> Answer:
@@ -30,18 +27,21 @@ def search_all(suite: Suite, library: Library, on_progress: OnProgress) -> list[
     return answers
 
 
-def pair_rate(suite: Suite, photos: list[Path], model: Model, on_progress: OnProgress) -> float:
+def pair_rate(suite: Suite, library: Library, on_progress: OnProgress, weights: PairWeights | None = None) -> float:
     """True positives at 1% false positives, by the weight of the inliers."""
 
-    @lru_cache(maxsize=4096)
-    def stored(path: Path) -> Features:
-        return Analysis(decode(path, canvas_scale), model).features
+    def by_picture(query: Path, stored: list[Features]) -> list[float]:
+        views = Query(query, library.model).views
+        return [max(fit_geometry(view.features, features).weight for view in views) for features in stored]
 
+    photos = {photo.path: photo for photo in library.photos()}
     matching: list[float] = []
     others: list[float] = []
-    for done, (query, right, wrong) in enumerate(pairs_of(suite, photos)):
+    for done, (query, right, wrong) in enumerate(pairs_of(suite, list(photos))):
         on_progress("Matching pairs", done, len(suite.questions))
-        views = Query(query, model).views
-        for paths, weights in ((right, matching), (wrong, others)):
-            weights += [max(fit_geometry(view.features, stored(path)).weight for view in views) for path in paths]
+        right = [path for path in right if path in photos]
+        stored = [stored_features(library._record, photos[path].content) for path in right + wrong]
+        found = (weights or by_picture)(query, stored)
+        matching += found[: len(right)]
+        others += found[len(right) :]
     return true_positive_rate(matching, others)

@@ -41,7 +41,7 @@ def offline_folders(
 def folders_up_from(directory: bytes, roots: Collection[bytes]) -> Iterator[bytes]:
     """The directory and its parents, as far as the nearest root."""
     yield directory
-    while directory not in roots and directory != (directory := dirname(directory)):  # noqa: PTH120
+    while directory not in roots and directory != (directory := dirname(directory)):
         yield directory
 
 

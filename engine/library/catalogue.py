@@ -8,8 +8,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from inlier.engine.library import remodelling
 from inlier.engine.library.paths import as_path, inside, is_within
 from inlier.engine.library.record import Record
+from inlier.engine.library.scanning import is_placeholder
 from inlier.engine.results import Folder, Photo, Skipped, Status
 
 _PHOTOS = """
@@ -48,6 +50,14 @@ def _photo(path: bytes, content: int, width: int, height: int, size: int, modifi
     )
 
 
+def is_at_hand(photo: Photo) -> bool:
+    """Whether the file seems to be as it was indexed, and opening it would download nothing."""
+    with suppress(OSError):
+        status = photo.path.stat()
+        return photo.online and status.st_size == photo.file_size and not is_placeholder(status)
+    return False
+
+
 def count_photos(record: Record) -> int:
     return record.value("SELECT count(content) FROM files")
 
@@ -71,6 +81,7 @@ def status(record: Record) -> Status:
         skipped=skipped(record),
         unfinished=is_unfinished(record),
         bytes_on_disk=_bytes_on_disk(record),
+        awaiting_model=remodelling.remaining(record),
     )
 
 

@@ -16,7 +16,7 @@ def roots(record: Record) -> list[bytes]:
 def add(record: Record, folders: list[bytes]) -> None:
     known = roots(record)
     for folder in folders:
-        if folder not in known and not os.path.isdir(folder):  # noqa: PTH112
+        if folder not in known and not os.path.isdir(folder):
             raise LibraryError(f"{as_path(folder)} is not a folder.")
         if folder == stored(record.location):
             raise LibraryError("The library needs a folder of its own, apart from the photos.")

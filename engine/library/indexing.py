@@ -1,23 +1,20 @@
 """Bringing the record up to date with folders."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
+from functools import partial
 from os.path import dirname
 from typing import NamedTuple
 
-from inlier.engine.library import catalogue, folders
+from inlier.engine.library import catalogue, folders, remodelling
 from inlier.engine.library.absence import folders_up_from, offline_folders, replaced_files
 from inlier.engine.library.control import Cancelled, Control
 from inlier.engine.library.entry import content_with, store_entry
 from inlier.engine.library.paths import inside, is_within, stored
-from inlier.engine.library.reading import Reading, read_files
+from inlier.engine.library.reading import Reading, commit_as_read, read_files
 from inlier.engine.library.record import Record
 from inlier.engine.library.scanning import Listing, Stamp, scan
 from inlier.engine.results import IndexReport, Progress, Stage
-
-_COMMIT_SECONDS = 0.5
 
 
 class _Known(NamedTuple):
@@ -48,6 +45,7 @@ class Refresh:
         cancelled = False
         try:
             self._update(workers)
+            remodelling.carry_on(self._record, workers, self._control, self._on_progress)
         except Cancelled:
             cancelled = True
         return IndexReport(**self._counts, skipped=catalogue.skipped(self._record), cancelled=cancelled)
@@ -96,21 +94,9 @@ class Refresh:
         with self._record.transaction():
             self._record.keep_tables(self._record.tables())
             self._mark_roots(unfinished=True)
-        self._on_progress(Progress(Stage.PREPARING, 0, len(paths)))
-        batch: list[Reading] = []
-        done, last_commit = 0, time.monotonic()
-        with closing(read_files(self._record, paths, workers)) as readings:
-            for reading in readings:
-                if reading:
-                    batch.append(reading)
-                    done += 1
-                    self._on_progress(Progress(Stage.READING, done, len(paths)))
-                stopping = self._control.paused or self._control.cancelled
-                if batch and (stopping or done == len(paths) or time.monotonic() > last_commit + _COMMIT_SECONDS):
-                    self._commit(batch)
-                    batch, last_commit = [], time.monotonic()
-                if stopping:
-                    self._control.checkpoint()
+        record = self._record
+        readings = read_files(record, paths, workers, record.tables(), partial(content_with, record))
+        commit_as_read(readings, len(paths), Stage.READING, self._commit, self._control, self._on_progress)
 
     def _commit(self, batch: list[Reading]) -> None:
         record = self._record
@@ -131,13 +117,15 @@ class Refresh:
     def _put_file(self, path: bytes, stamp: Stamp, content: int | None, problem: str | None) -> None:
         self._record.rows(
             """INSERT INTO files VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1) ON CONFLICT DO UPDATE
-            SET size = ?2, modified = ?3, content = ?4, problem = ?5, offline = NULL, fresh = fresh OR content IS NOT ?4""",
+            SET size = ?2, modified = ?3, content = ?4, problem = ?5, offline = NULL,
+            fresh = fresh OR content IS NOT ?4""",
             path, *stamp, content, problem,
         )  # fmt: skip
 
     def _note_passing_problem(self, path: bytes, problem: str | None) -> None:
         """What was known of the file is kept, and its stamp stays unlike the file's so that it is tried again."""
-        sql = "INSERT INTO files VALUES (?1, -1, 0, NULL, ?2, NULL, 0) ON CONFLICT DO UPDATE SET problem = ?2, offline = NULL"
+        sql = """INSERT INTO files VALUES (?1, -1, 0, NULL, ?2, NULL, 0)
+            ON CONFLICT DO UPDATE SET problem = ?2, offline = NULL"""
         self._record.rows(sql, path, problem)
 
     def _settle(self, known: dict[bytes, _Known], gone: set[bytes], listing: Listing, stale: set[bytes]) -> None:

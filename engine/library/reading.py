@@ -2,21 +2,26 @@
 
 import hashlib
 import os
+import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
-from inlier.engine.library.entry import Entry, content_with
+from inlier.engine.library.control import Control
+from inlier.engine.library.entry import Entry
 from inlier.engine.library.paths import as_path
 from inlier.engine.library.record import Record
 from inlier.engine.library.scanning import Stamp, stamp_of
 from inlier.engine.library.workers import Workers
+from inlier.engine.results import Progress, Stage
 
 CHANGING = "it changed while it was being read"
 _AHEAD = 8  # files for each worker
 _HEARTBEAT = 0.1
+_COMMIT_SECONDS = 0.5
 
 
 class Reading(NamedTuple):
@@ -28,19 +33,21 @@ class Reading(NamedTuple):
 
 
 def digest_of(path: os.PathLike[str]) -> bytes:
-    with open(path, "rb") as file:  # noqa: PTH123
+    with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def read_files(record: Record, paths: Sequence[bytes], worker_count: int) -> Iterator[Reading | None]:
+def read_files(
+    record: Record, paths: Sequence[bytes], worker_count: int, tables: bytes, is_known: Callable[[bytes], object]
+) -> Generator[Reading | None, None, None]:
     """Yields None now and then while it waits, so that the caller can commit or stop."""
-    workers = Workers(worker_count, record.tables(), record.location / "large.lock")
+    workers = Workers(worker_count, tables, record.location / "large.lock")
 
     def read(path: bytes) -> Reading:
         file = as_path(path)
         try:
             stamp, digest = stamp_of(file.stat()), digest_of(file)
-            answer = None if content_with(record, digest) else workers.read(path)
+            answer = None if is_known(digest) else workers.read(path)
             if stamp_of(file.stat()) != stamp:
                 return Reading(path, None, problem=CHANGING)
         except OSError as error:
@@ -61,3 +68,29 @@ def read_files(record: Record, paths: Sequence[bytes], worker_count: int) -> Ite
         workers.stop()
         threads.shutdown(cancel_futures=True)
         workers.close()
+
+
+def commit_as_read(
+    readings: Generator[Reading | None, None, None],
+    total: int,
+    stage: Stage,
+    commit: Callable[[list[Reading]], None],
+    control: Control,
+    on_progress: Callable[[Progress], None],
+) -> None:
+    """In short batches, and always before a pause."""
+    on_progress(Progress(Stage.PREPARING, 0, total))
+    batch: list[Reading] = []
+    done, last_commit = 0, time.monotonic()
+    with closing(readings):
+        for reading in readings:
+            if reading:
+                batch.append(reading)
+                done += 1
+                on_progress(Progress(stage, done, total))
+            stopping = control.paused or control.cancelled
+            if batch and (stopping or done == total or time.monotonic() > last_commit + _COMMIT_SECONDS):
+                commit(batch)
+                batch, last_commit = [], time.monotonic()
+            if stopping:
+                control.checkpoint()

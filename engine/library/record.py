@@ -104,7 +104,11 @@ class Record:
 
     def tables(self) -> bytes:
         """The library's own copy of its trained tables; the shipped ones until it has indexed anything."""
-        return self.value("SELECT tables FROM models ORDER BY id") or shipped_tables()
+        return self.value("SELECT tables FROM models ORDER BY id LIMIT 1") or shipped_tables()
+
+    def model_id(self) -> int | None:
+        """Changes whenever the tables do."""
+        return self.value("SELECT min(id) FROM models")
 
     def keep_tables(self, tables: bytes) -> None:
         self.rows("INSERT INTO models (tables) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM models)", tables)

@@ -18,7 +18,7 @@ _HOUSEKEEPING = {
     b"@eadir", b"@__thumb", b"@recycle", b"@recently-snapshot", b"#recycle", b"#snapshot", b"$recycle.bin",
     b"recycler", b"system volume information", b"__macosx", b"lost+found",
 }  # fmt: skip
-_PHOTO_APP_LIBRARIES = (b".photoslibrary", b".photolibrary", b".aplibrary")
+PHOTO_APP_LIBRARIES = (b".photoslibrary", b".photolibrary", b".aplibrary")
 _ORIGINALS = (b"originals", b"masters")
 _WINDOWS_NOT_LOCAL = stat.FILE_ATTRIBUTE_OFFLINE | 0x40000 | 0x400000  # and RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS
 _MACOS_DATALESS = 0x40000000
@@ -52,7 +52,7 @@ def scan(
         directory = pending.popleft()
         on_directory(len(listing.files))
         try:
-            status = os.stat(directory)  # noqa: PTH116 (paths stay bytes)
+            status = os.stat(directory)
             # Some network drives number no files.
             identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(directory)
             if identity in visited:
@@ -68,7 +68,7 @@ def scan(
         except OSError as error:
             listing.problems[directory] = f"the folder can't be read: {error.strerror}"
             continue
-        in_app_library = directory.lower().endswith(_PHOTO_APP_LIBRARIES)
+        in_app_library = directory.lower().endswith(PHOTO_APP_LIBRARIES)
         for entry in entries:
             try:
                 if entry.path in excluded or (entry.is_symlink() and _leads_into(entry.path, covered)):

@@ -15,7 +15,7 @@ APPLICATION_ID = int.from_bytes(b"INLR")
 MIGRATIONS = [
     """
     CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL);
-    CREATE TABLE models (id INTEGER PRIMARY KEY, tables BLOB NOT NULL);
+    CREATE TABLE models (id INTEGER PRIMARY KEY AUTOINCREMENT, tables BLOB NOT NULL);
     CREATE TABLE folders (path BLOB PRIMARY KEY, unfinished INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE excluded (path BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE directories (path BLOB PRIMARY KEY, identity TEXT NOT NULL) WITHOUT ROWID;
@@ -51,6 +51,9 @@ MIGRATIONS = [
     CREATE INDEX files_with_problems ON files (problem) WHERE problem IS NOT NULL;
     CREATE INDEX files_offline ON files (offline) WHERE offline IS NOT NULL;
     CREATE INDEX files_fresh ON files (content) WHERE fresh;
+    CREATE TABLE topics (name TEXT NOT NULL, dictionary BLOB NOT NULL);
+    CREATE TABLE topic_codes (id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, code BLOB NOT NULL);
+    CREATE TABLE not_duplicates (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
     CREATE TABLE caches (
         name TEXT PRIMARY KEY,
         kind TEXT NOT NULL,

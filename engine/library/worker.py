@@ -23,7 +23,10 @@ _THUMBNAIL_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 62, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
 
 def entry_of(picture: Picture, model: Model) -> Entry:
     photo, metadata = Analysis(picture, model), picture.metadata
-    taken, (latitude, longitude) = metadata.taken and metadata.taken.isoformat(), metadata.place or (None, None)
+    taken, (latitude, longitude) = (
+        metadata.taken.isoformat() if metadata.taken else None,
+        metadata.place or (None, None),
+    )
     words = model.vocabulary.quantise(photo.extraction)
     _, thumbnail = cv2.imencode(".jpg", cv2.cvtColor(photo.thumbnail, cv2.COLOR_RGB2BGR), _THUMBNAIL_JPEG)
     return Entry(

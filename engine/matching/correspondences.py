@@ -1,5 +1,7 @@
 """The two-way ratio test on ternary codes."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,9 @@ from numpy import int32
 
 from inlier.engine.cdvs.features import Features
 from inlier.engine.kernel import kernel, popcount
+from inlier.engine.tables import Tables
+
+Weigh = Callable[[np.ndarray], np.ndarray]
 
 MOST_RATIO = 0.93  # looser than CDVS's 0.9, since scale and angle weed out more
 _INDEX_BITS = 20  # distance and index share one integer, so that a minimum finds both
@@ -25,16 +30,27 @@ def cosine_weight(ratios: np.ndarray) -> np.ndarray:
     return np.cos(np.pi / 2 * ratios)
 
 
-def correspond(a: Features, b: Features, most_ratio: float = MOST_RATIO) -> Correspondences:
+@dataclass(frozen=True, eq=False)
+class MatchWeights(Tables):
+    """The probability that a match is right, given its ratio, as measured."""
+
+    ratios: np.ndarray
+    probabilities: np.ndarray
+
+    def __call__(self, ratios: np.ndarray) -> np.ndarray:
+        return (np.interp(ratios, self.ratios, self.probabilities) * (ratios < 1)).astype(np.float32)
+
+
+def correspond(a: Features, b: Features, weigh: Weigh = cosine_weight) -> Correspondences:
     groups = min(a.groups, b.groups)
     of_a, of_b = np.full((2, len(a)), _FAR, int32), np.full((2, len(b)), _FAR, int32)
     pairs, ratios = np.empty((2, len(a) + len(b)), np.int64), np.empty((2, len(a) + len(b)), np.float32)
     count = 0
     if min(len(a), len(b)) >= 2:
         _two_nearest(a.shortened(groups).lanes, b.shortened(groups).lanes, of_a, of_b)
-        count = _pass_ratio_test(of_a, of_b, most_ratio, pairs, ratios)
+        count = _pass_ratio_test(of_a, of_b, MOST_RATIO, pairs, ratios)
     # A pair that only one side chose has a ratio of 1, and so no weight, from the other.
-    weights = cosine_weight(ratios[:, :count]).mean(axis=0)
+    weights = weigh(ratios[:, :count]).mean(axis=0)
     order = np.argsort(-weights)
     return Correspondences(pairs[0, order], pairs[1, order], ratios[:, order].min(axis=0), weights[order])
 

@@ -27,3 +27,17 @@ def geometric_clues(geometry: Geometry | None) -> list[float]:
 class Fusion(Tables):
     before: np.ndarray  # of the global clues, to choose what to verify
     after: np.ndarray  # of the global clues, then the geometric ones
+
+
+def file_clues(scfv: float, geometry: Geometry | None) -> list[float]:
+    weight, loose = (geometry.weight, geometry.loose_weight) if geometry else (0, 0)
+    return [1, np.arcsinh(scfv), np.log(weight + 1), np.log(loose + 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions(Tables):
+    """For descriptor files, by length."""
+
+    fusion: np.ndarray  # of `file_clues`
+    pair: np.ndarray  # the inlier weight that 1% of unrelated pairs reach
+    search: np.ndarray  # the inlier weight that some stranger reaches in 1% of searches

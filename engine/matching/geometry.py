@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inlier.engine.cdvs.features import Features
-from inlier.engine.matching.correspondences import Correspondences, correspond
+from inlier.engine.matching.correspondences import Correspondences, Weigh, correspond, cosine_weight
 from inlier.engine.matching.distrat import distrat
 from inlier.engine.matching.outline import jacobian
 from inlier.engine.matching.transform import TOLERANCE, local_similarities, proposals, refine, spread_weight
@@ -42,8 +42,8 @@ class Geometry:
         return bool(abs(vx - uy) < _LEVEL_SLOPE * (ux + vy))
 
 
-def fit_geometry(a: Features, b: Features) -> Geometry:
-    matches = correspond(a, b)
+def fit_geometry(a: Features, b: Features, weigh: Weigh = cosine_weight) -> Geometry:
+    matches = correspond(a, b, weigh)
     frames_a, frames_b, weights = a.frames[matches.a], b.frames[matches.b], matches.weights
     ends = np.ascontiguousarray(np.hstack([frames_a[:, :2], frames_b[:, :2]]).T)
     if a.oriented and b.oriented:

@@ -30,11 +30,11 @@ def panel_around(grey: np.ndarray, points: np.ndarray) -> np.ndarray | None:
     return None
 
 
-def is_flat_outside(grey: np.ndarray, polygon: np.ndarray) -> bool:
+def is_flat_outside(grey: np.ndarray, polygon: np.ndarray, share: float = 0.6) -> bool:
     outside = np.ones(grey.shape, np.uint8)
     cv2.fillConvexPoly(outside, np.rint(polygon).astype(np.int32), 0)
     values = grey[outside > 0]
-    return not len(values) or bool((np.abs(values - np.median(values)) <= _FLAT).mean() > 0.6)
+    return not len(values) or bool((np.abs(values - np.median(values)) <= _FLAT).mean() > share)
 
 
 def is_page(grey: np.ndarray) -> bool:
@@ -44,6 +44,20 @@ def is_page(grey: np.ndarray) -> bool:
 
 def has_border(grey: np.ndarray, corners: np.ndarray) -> bool:
     """Whether the picture breaks off along most sides of a polygon, as it does around a print."""
+    return bool(np.median(_breaks(grey, corners)) > 1.3)
+
+
+def has_seams(grey: np.ndarray, corners: np.ndarray) -> bool:
+    """Whether a polygon is a tile of a collage: the picture breaks off along its inner sides, and goes on beyond."""
+    middles = (corners + np.roll(corners, -1, axis=0)) / 2 / grey.shape[::-1]
+    inner = np.abs(middles - 0.5).max(axis=1) < 0.47
+    return bool(
+        inner.any() and np.median(_breaks(grey, corners)[inner]) > 2 and not is_flat_outside(grey, corners, 0.9)
+    )
+
+
+def _breaks(grey: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """For each side, the change across it against the change beside it."""
     along = np.linspace(0.1, 0.9, 24)[:, None, None]
     sides = np.roll(corners, -1, axis=0) - corners
     outwards = sides[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(sides, axis=1, keepdims=True), 1e-9)
@@ -51,7 +65,7 @@ def has_border(grey: np.ndarray, corners: np.ndarray) -> bool:
     x, y = np.moveaxis(np.rint(corners + along * sides + steps * outwards).astype(int), -1, 0)
     lines = cv2.blur(grey, (3, 3))[y.clip(0, grey.shape[0] - 1), x.clip(0, grey.shape[1] - 1)].astype(float)
     within, across, beyond = np.abs(np.diff(lines, axis=0)).mean(axis=1)
-    return bool(np.median(across / ((within + beyond) / 2 + 1)) > 1.3)
+    return across / ((within + beyond) / 2 + 1)
 
 
 def _ground_counts(grey: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.matching.outline import project, zoom_at
 
-_TILES_ACROSS = 16
 _SMALLEST_TILE = 8
 _LEAST_DETAIL = 1.5  # grey levels of band-passed contrast; below this a tile is noise
 _SKETCH = 32
@@ -27,7 +26,9 @@ class Alignment(NamedTuple):
     correlation: np.ndarray  # per tile
 
 
-def align(a: np.ndarray, b: np.ndarray, homography: np.ndarray, outline: np.ndarray) -> Alignment:
+def align(
+    a: np.ndarray, b: np.ndarray, homography: np.ndarray, outline: np.ndarray, tiles_across: int = 16
+) -> Alignment:
     """`a` and `b` are grey; the homography leads from `a` to `b`, and the outline lies in `a`."""
     zoom = zoom_at(homography, outline.mean(axis=0))
     small_a, shrink_a = _shrunk(a, zoom)
@@ -42,11 +43,11 @@ def align(a: np.ndarray, b: np.ndarray, homography: np.ndarray, outline: np.ndar
     inside = np.zeros(second.shape, np.uint8)
     cv2.fillConvexPoly(inside, np.rint(corners - (left, top)).astype(np.int32), 1)
 
-    tile = max(_SMALLEST_TILE, round((second.size**0.5) / _TILES_ACROSS))
+    tile = max(_SMALLEST_TILE, round((second.size**0.5) / tiles_across))
     details = _band_passed(first), _band_passed(second)
-    power_a, power_b = (_tile_means(detail * detail, tile) for detail in details)
-    within = _tile_means(inside.astype(np.float32), tile) > 0.95
-    correlation = _tile_means(details[0] * details[1], tile) / np.sqrt((power_a + 0.05) * (power_b + 0.05))
+    power_a, power_b = (tile_means(detail * detail, tile) for detail in details)
+    within = tile_means(inside.astype(np.float32), tile) > 0.95
+    correlation = tile_means(details[0] * details[1], tile) / np.sqrt((power_a + 0.05) * (power_b + 0.05))
     detailed = within & (np.maximum(power_a, power_b) > _LEAST_DETAIL**2)
     in_both = within & (np.minimum(power_a, power_b) > _LEAST_DETAIL**2)
     return Alignment(details, inside > 0, from_first, tile, detailed, in_both, correlation)
@@ -68,7 +69,7 @@ def _band_passed(grey: np.ndarray) -> np.ndarray:
     return smooth - cv2.blur(smooth, (7, 7))
 
 
-def _tile_means(values: np.ndarray, tile: int) -> np.ndarray:
+def tile_means(values: np.ndarray, tile: int) -> np.ndarray:
     rows, columns = (max(1, side // tile) for side in values.shape)
     return cv2.resize(values[: rows * tile, : columns * tile], (columns, rows), interpolation=cv2.INTER_AREA)
 
@@ -77,7 +78,7 @@ def tiles_near(alignment: Alignment, points: np.ndarray) -> tuple[np.ndarray, np
     """The tiles under any of the first picture's points, and those under or beside one."""
     marked = np.zeros(alignment.detailed.shape, np.uint8)
     columns, rows = (project(alignment.from_first, points) // alignment.tile).astype(int).T
-    marked[rows.clip(0, marked.shape[0] - 1), columns.clip(0, marked.shape[1] - 1)] = 1
+    marked[rows.clip(0, len(marked) - 1), columns.clip(0, len(marked.T) - 1)] = 1
     return marked > 0, cv2.dilate(marked, np.ones((3, 3), np.uint8)) > 0
 
 

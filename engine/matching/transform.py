@@ -127,7 +127,7 @@ def _add_equation(system: np.ndarray, equation: tuple[float, ...], weight: float
 
 @kernel
 def spread_weight(ends: np.ndarray, weights: np.ndarray, chosen: np.ndarray) -> tuple[float, int]:
-    """The weight and number of the chosen matches, passing over each that a heavier one is near to in either picture."""
+    """The weight and number of the chosen matches, passing over each that lies near a heavier one."""
     counted = np.empty(len(chosen), np.int64)
     total, count = 0.0, 0
     for at in range(len(chosen)):

@@ -28,8 +28,8 @@ class Side(NamedTuple):
         corners = panel_around(self.grey, project(self.to_grey, points))
         return frame(self.canvas) if corners is None else project(np.linalg.inv(self.to_grey), corners)
 
-    def is_flat_outside(self, polygon: np.ndarray) -> bool:
-        return is_flat_outside(self.grey, project(self.to_grey, polygon))
+    def is_flat_outside(self, polygon: np.ndarray, share: float = 0.6) -> bool:
+        return is_flat_outside(self.grey, project(self.to_grey, polygon), share)
 
 
 class Finding(NamedTuple):
@@ -37,6 +37,7 @@ class Finding(NamedTuple):
     shared: np.ndarray = np.empty((0, 2))  # the outline, on the first canvas
     fidelity: float = 0  # how closely the pixels of a `same photo` agree, up to 1
     coincidence: bool = False  # the keypoints match, but only on something that was added to both
+    is_print: bool = False  # a `same photo` that was shot at a slant, not edited
 
 
 def worth_judging(geometry: Geometry) -> bool:
@@ -59,7 +60,7 @@ def judge(a: Side, b: Side, geometry: Geometry, lookalikes: bool = False) -> Fin
     if pair.only_share_a_layout() or pair.only_share_a_graphic(geometry, lookalikes):
         return Finding(coincidence=True)
     if pair.is_one_exposure(geometry):
-        return Finding(Verdict.SAME_PHOTO, pair.shared, pair.fidelity)
+        return Finding(Verdict.SAME_PHOTO, pair.shared, pair.fidelity, is_print=not pair.is_flat_copy(geometry))
     return Finding(Verdict.SAME_SUBJECT, pair.shared)
 
 
@@ -77,7 +78,7 @@ def _is_convincing(geometry: Geometry, lookalikes: bool) -> bool:
     return geometry.cells >= 5 and (geometry.weight * geometry.loose_weight) ** 0.5 > needed + chance
 
 
-def _misfit(sources: np.ndarray, targets: np.ndarray, turning: bool) -> np.ndarray:
+def misfit(sources: np.ndarray, targets: np.ndarray, turning: bool) -> np.ndarray:
     """How far each target is from the best zoom, shift and, if allowed, turn of the sources."""
     z, w = ((points - points.mean(axis=0)) @ (1, 1j) for points in (sources, targets))
     factor = np.vdot(z, w) / max(np.vdot(z, z).real, 1e-9)
@@ -114,7 +115,7 @@ class _Pair:
     def is_digital(self, geometry: Geometry) -> bool:
         """Whether the inliers are merely zoomed and shifted, as no hand-held camera leaves them."""
         in_a, in_b = geometry.inlier_positions
-        return bool(np.median(_misfit(in_a, in_b, turning=False)) < 1.2)
+        return bool(np.median(misfit(in_a, in_b, turning=False)) < 1.2)
 
     def bears_out(self, geometry: Geometry) -> bool:
         """A few inliers must lie on pixels that are somewhat alike."""
@@ -154,7 +155,7 @@ class _Pair:
         if not len(both) or np.median(both) < _SAME_EXPOSURE:
             return False
         smaller, larger = sorted([self._share_a, self._share_b])
-        if not self._is_flat_copy(geometry):  # then only a whole print or screen, with room around it
+        if not self.is_flat_copy(geometry):  # then only a whole print or screen, with room around it
             outer, corners = (self._a, self.shared) if self._share_a < self._share_b else (self._b, self._shared_in_b)
             whole = larger > 0.97 and smaller < 0.8 and self.agreeing > 0.6
             return whole and has_border(outer.grey, project(outer.to_grey, corners))
@@ -163,13 +164,13 @@ class _Pair:
             return False
         return not self._something_moved(geometry)
 
-    def _is_flat_copy(self, geometry: Geometry) -> bool:
+    def is_flat_copy(self, geometry: Geometry) -> bool:
         """Whether the transform is one that an editor makes: a crop, turn and zoom, or a stretch along the axes."""
         size = area(self._shared_in_b) ** 0.5
         allowed = size * (0.008 + 0.25 / geometry.cells)  # few inliers fix the corners less well
         spans = np.ptp(self._shared_in_b, axis=0) / np.ptp(self.shared, axis=0)
-        stretched = _misfit(self.shared * spans, self._shared_in_b, turning=False)
-        return bool(min(_misfit(self.shared, self._shared_in_b, turning=True).max(), stretched.max()) < allowed)
+        stretched = misfit(self.shared * spans, self._shared_in_b, turning=False)
+        return bool(min(misfit(self.shared, self._shared_in_b, turning=True).max(), stretched.max()) < allowed)
 
     def _something_moved(self, geometry: Geometry) -> bool:
         """Captions and stickers cover things up; between two shots, things are found again somewhere else."""

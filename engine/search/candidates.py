@@ -3,8 +3,10 @@
 import json
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
+from inlier.engine.cdvs.features import Features
 from inlier.engine.library.record import Record
 from inlier.engine.matching.fusion import global_clues
 from inlier.engine.search.index import SearchIndex, Words
@@ -63,3 +65,13 @@ def word_scores(asked: np.ndarray, words: Words) -> np.ndarray:
 def highest(scores: np.ndarray, count: int) -> np.ndarray:
     """Their places, in no order."""
     return np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
+
+
+def stored_features(record: Record, content: int) -> Features:
+    return Features.from_bytes(record.value("SELECT features FROM descriptors WHERE id = ?", content))
+
+
+def stored_thumbnail(record: Record, content: int) -> np.ndarray:
+    jpeg = record.value("SELECT jpeg FROM thumbnails WHERE id = ?", content)
+    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB)
+    return np.zeros((1, 1, 3), np.uint8) if pixels is None else pixels

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 import hnswlib
 import numpy as np
 
-_BREADTH = 200
-
 
 class Graph:
     """Not safe to grow while another thread searches it."""
@@ -21,7 +19,7 @@ class Graph:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """hnswlib's own files take only narrow paths, and fail silently."""
-        (state,) = self._index.__getstate__() if self._index else ({},)  # type: ignore[misc]
+        (state,) = self._index.__getstate__() if self._index else ({},)
         return {name: np.asarray(value) for name, value in state.items()}
 
     def add(self, ids: np.ndarray, vectors: np.ndarray) -> None:
@@ -32,12 +30,12 @@ class Graph:
             self._index.resize_index(int(1.2 * len(self)) + len(ids))
         self._index.add_items(vectors.astype(np.float32), ids, num_threads=1)
 
-    def nearest(self, vectors: np.ndarray, count: int) -> np.ndarray:
-        """The ids near any of the vectors."""
+    def nearest(self, vectors: np.ndarray, count: int, breadth: int) -> np.ndarray:
+        """The ids near any of the vectors. A greater `breadth` misses fewer."""
         count = min(count, len(self))
         while self._index and count:
             try:
-                self._index.set_ef(max(_BREADTH, count))
+                self._index.set_ef(max(breadth, count))
                 return np.unique(self._index.knn_query(vectors.astype(np.float32), count, num_threads=1)[0]).astype(
                     np.int64
                 )

@@ -42,16 +42,18 @@ class SearchIndex:
         self._files: list[CacheFile] | None = None
         self._version: tuple[int, int] | None = None
         self._parts: list[_Part] = []
-        self._graph, self._graph_file, self._graph_last = Graph(), None, 0
+        self._graph_file: CacheFile | None = None
+        self._graph, self._graph_last = Graph(), 0
+        self._model: int | None = None
         self._words = Words([], np.empty(0, np.int64), np.empty(0, bool))
 
     def words(self) -> Words:
         with self._lock:
             return self._words
 
-    def nearest(self, vectors: np.ndarray, count: int) -> np.ndarray:
+    def nearest(self, vectors: np.ndarray, count: int, breadth: int = 200) -> np.ndarray:
         with self._lock:
-            return self._graph.nearest(vectors, count)
+            return self._graph.nearest(vectors, count, breadth)
 
     def catch_up(self) -> None:
         """For a search: take in what has changed, and save that work if nobody else is writing."""
@@ -98,6 +100,9 @@ class SearchIndex:
             version = record.rows(
                 "SELECT (SELECT max(id) FROM contents), (SELECT value FROM settings WHERE key = 'removals')"
             ).fetchone()
+            if (model := record.model_id()) != self._model:
+                self._model, self._files, self._parts = model, None, []
+                self._forget_graph()
             if (files, version) == (self._files, self._version):
                 return False
             if files != self._files:
@@ -120,13 +125,14 @@ class SearchIndex:
                 self._parts.append(_Part(Segment(**arrays), file))
             else:
                 break
-        file = next((file for file in files if file.kind == "graph"), None)
-        if file != self._graph_file:
-            arrays = cache_files.load(self._record, file) if file else None
-            self._graph, self._graph_file, self._graph_last = (
-                Graph(arrays),
-                *((file, file.last) if file and arrays else (None, 0)),
-            )
+        graph = next((file for file in files if file.kind == "graph"), None)
+        if graph != self._graph_file:
+            self._forget_graph()
+            if graph and (arrays := cache_files.load(self._record, graph)):
+                self._graph, self._graph_file, self._graph_last = Graph(arrays), graph, graph.last
+
+    def _forget_graph(self) -> None:
+        self._graph, self._graph_file, self._graph_last = Graph(), None, 0
 
     def _extend_words(self) -> None:
         sql = "SELECT id, words FROM descriptors WHERE id > ? ORDER BY id LIMIT ?"
@@ -160,7 +166,8 @@ class SearchIndex:
         if keep >= len(sizes) - 1:
             keep = len(sizes)
         if self._words.alive.sum() < (1 - _MOST_DEAD) * max(sum(sizes), len(self._graph)):
-            keep, self._graph, self._graph_file, self._graph_last = 0, Graph(), None, 0
+            keep = 0
+            self._forget_graph()
         del self._parts[keep:]
         self._extend_words()
         self._extend_graph()

@@ -37,6 +37,7 @@ class View:
 class Query:
     def __init__(self, source: Source, model: Model, region: Region | None = None) -> None:
         self.model = model
+        self.origin: tuple[float, float]
         try:
             self.picture, self.origin = _cut_out(source, region) if region else (decode(source, canvas_scale), (0, 0))
             self.digest = None if region else _digest(source)
@@ -59,7 +60,7 @@ class Query:
 
 
 def name_of(source: Source) -> str:
-    return "The picture" if isinstance(source, bytes) else str(source)
+    return "This" if isinstance(source, bytes) else str(source)
 
 
 def _digest(source: Source) -> bytes:

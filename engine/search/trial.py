@@ -10,10 +10,11 @@ import numpy as np
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.geometry import Geometry, fit_geometry
-from inlier.engine.matching.outline import Size, frame, project, relation, zoom_at
+from inlier.engine.matching.outline import Size, frame
 from inlier.engine.matching.pixels import whole_frame_copy
 from inlier.engine.matching.verdict import Finding, Side, judge, judge_whole_frames, worth_judging
 from inlier.engine.results import Comparison, Verdict
+from inlier.engine.search.comparison import Placed, comparison_of
 from inlier.engine.search.query import Query, View
 
 _CLEARLY_BETTER = 1.3  # a symmetric picture matches itself mirrored too
@@ -70,37 +71,9 @@ class Trial:
 
     def comparison(self, query: Query, size: Size) -> Comparison:
         """In the pixels of the originals. `size` is the other picture's."""
-        view, geometry, verdict = self.view, self.geometry, self.finding.verdict
-        to_original = rescaling(self.features.size, size)
-        ends = (
-            _in_original(view.features, geometry.matches.a, view.to_original),
-            _in_original(self.features, geometry.matches.b, to_original),
-        )
-        lines = np.stack(ends, axis=1)
-        if not self.verified:
-            return unverified(lines)
-        homography = to_original @ self.homography @ np.linalg.inv(view.to_original)
-        shared = project(view.to_original, self.finding.shared)
-        outline = np.array([shared, project(homography, shared)])
-        related = None
-        if verdict is not Verdict.SAME_SUBJECT:
-            related = relation(homography, shared, (query.picture.width, query.picture.height), size)
-        mirrored = bool(np.linalg.det(homography) < 0)
-        homography /= abs(homography[2, 2]) or 1
-        return Comparison(
-            verdict, mirrored, related, homography, lines[geometry.inliers], lines[~geometry.inliers], outline
-        )
-
-
-def unverified(rejected_lines: np.ndarray | None = None) -> Comparison:
-    no_lines = np.empty((0, 2, 3))
-    rejected = no_lines if rejected_lines is None else rejected_lines
-    return Comparison(Verdict.SIMILAR, False, None, None, no_lines, rejected, np.empty((2, 0, 2)))
-
-
-def _in_original(features: Features, chosen: np.ndarray, to_original: np.ndarray) -> np.ndarray:
-    frames = features.frames[chosen]
-    return np.column_stack([project(to_original, frames[:, :2]), frames[:, 2] * zoom_at(to_original, np.zeros(2))])
+        asked = Placed(self.view.features, self.view.to_original, (query.picture.width, query.picture.height))
+        other = Placed.on(self.features, size)
+        return comparison_of(asked, other, self.geometry, self.homography, self.finding)
 
 
 def compare(a: Query, b: Query) -> Comparison:

@@ -1,6 +1,7 @@
 """A model in the making, and the samples that its procedures share."""
 
 from collections.abc import Callable
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -9,11 +10,14 @@ import numpy as np
 from inlier.engine.cdvs.canvas import canvas_size, paint_canvas
 from inlier.engine.cdvs.extract import Extraction, extract
 from inlier.engine.cdvs.features import Features
+from inlier.engine.cdvs.gradients import hellinger
 from inlier.engine.errors import InlierError
 from inlier.engine.images.decode import Picture
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.model import Model
+from inlier.engine.training.clusters import principal_axes
 from inlier.engine.training.corpus import Corpus, View
+from inlier.engine.training.trial_library import Question, Stored, trial_library
 
 FEWEST_FEATURES = 40_000
 _PER_PAIR_PHOTO = 2000
@@ -38,11 +42,12 @@ def unselected(picture: Picture, count: int, seed: int) -> Extraction:
 class Draft:
     def __init__(self, corpus: Corpus, base: Model | None) -> None:
         self.corpus = corpus
-        # Stands in for a Model whose groups of tables arrive one by one.
-        self.model = cast(Model, _Growing(vars(base) if base else {}))
+        self.findings: dict[str, Any] = {}  # for the report
+        # Without a base, a group of tables is None until its procedure has run.
+        self.model = base or Model(**cast(Any, dict.fromkeys(field.name for field in fields(Model))))
 
     def put(self, **groups: Any) -> None:
-        vars(self.model).update(groups)
+        self.model = replace(self.model, **groups)
 
     @cached_property
     def descriptors(self) -> np.ndarray:
@@ -69,6 +74,20 @@ class Draft:
             raise InlierError("No training pair could be matched. Add photos with more detail.")
         return labels
 
+    @cached_property
+    def components(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The descriptors' centre, variances and principal axes, after whitening the differences between inliers."""
+        sample = hellinger(self.descriptors[:200_000])
+        first, second = hellinger(np.concatenate([pair.twins for pair in self.labels], axis=1))
+        noise, directions = principal_axes(np.cov(first - second, rowvar=False))
+        levelling = directions / np.sqrt(noise / noise.mean() + 0.1)
+        variances, axes = principal_axes(np.cov(sample @ levelling, rowvar=False))
+        return sample.mean(axis=0), variances, levelling @ axes
+
+    @cached_property
+    def trials(self) -> tuple[list[Stored], list[Question]]:
+        return trial_library(self.corpus, self.model)
+
     def _label(self, pair: tuple[View, View]) -> Labels | None:
         both = [unselected(view.picture(), _PER_PAIR_PHOTO, self.corpus.seed) for view in pair]
         geometry = fit_geometry(*(Features.compress(side, self.model.ternary) for side in both))
@@ -82,11 +101,6 @@ class Draft:
             [np.isin(np.arange(len(side.points)), chosen) for side, chosen in zip(both, inliers, strict=True)],
             np.array([side.descriptors[chosen[::every]] for side, chosen in zip(both, inliers, strict=True)]),
         )
-
-
-class _Growing:
-    def __init__(self, groups: dict[str, Any]) -> None:
-        vars(self).update(groups)
 
 
 Procedure = Callable[[Draft], None]

@@ -8,14 +8,12 @@ from sklearn.isotonic import isotonic_regression
 from sklearn.utils.extmath import randomized_svd
 
 from inlier.engine.analysis import Analysis
-from inlier.engine.cdvs.gradients import hellinger
-from inlier.engine.cdvs.scfv import COMPONENTS, DIMENSIONS, Mixture, Scfv, ScfvWeights
+from inlier.engine.cdvs.scfv import COMPONENTS, DIMENSIONS, MASKED_BITS, Mixture, Scfv, ScfvWeights
 from inlier.engine.signatures.dense import COLOUR, TEXTURE, Projection, colour_histogram
-from inlier.engine.training.clusters import chunks, kmeans, principal_axes
+from inlier.engine.training.clusters import chunks, kmeans
 from inlier.engine.training.corpus import View
 from inlier.engine.training.draft import Draft
 
-MASKED_BITS = 24
 _EM_ROUNDS = 15
 _LEAST_VARIANCE = 1e-5
 _MOST_PHOTOS = 4000
@@ -36,17 +34,19 @@ def train_global(draft: Draft) -> None:
 
 
 def _fit_mixture(draft: Draft) -> Mixture:
-    sample = hellinger(draft.descriptors[:200_000])
-    variances, axes = principal_axes(np.cov(sample, rowvar=False))
+    centre, variances, axes = draft.components
     deviations = np.tile(0.7 * np.sqrt(variances[:DIMENSIONS]), (COMPONENTS, 1))
     weights = np.full(COMPONENTS, 1 / COMPONENTS)
-    mixture = Mixture(sample.mean(axis=0), axes[:, :DIMENSIONS], weights, np.empty(0), deviations)
+    mixture = Mixture(centre, axes[:, :DIMENSIONS], weights, np.empty(0), deviations)
     projected = [mixture.project(chunk) for chunk in chunks(draft.descriptors, 2048)]
     start = kmeans(np.concatenate(projected[:50]), COMPONENTS, draft.corpus.random("mixture"))
     mixture = replace(mixture, means=start.cluster_centers_)
+    likelihoods = []
     for step in range(_EM_ROUNDS):
         draft.corpus.on_progress("Fitting the mixture", step + 1, _EM_ROUNDS)
-        mixture, _ = em_step(mixture, projected)
+        mixture, likelihood = em_step(mixture, projected)
+        likelihoods.append(likelihood)
+    draft.findings |= {"variances": variances, "likelihoods": likelihoods}
     return mixture
 
 
@@ -54,7 +54,7 @@ def em_step(mixture: Mixture, projected: list[np.ndarray]) -> tuple[Mixture, flo
     """The next mixture, and the mean log-likelihood under this one."""
     totals: list = [0.0] * 4
     for chunk in projected:
-        totals = [np.add(total, part, dtype=float) for total, part in zip(totals, mixture.moments(chunk), strict=True)]
+        totals = [total + np.array(part, float) for total, part in zip(totals, mixture.moments(chunk), strict=True)]
     mass, first, second, log_likelihood = totals
     mass += 1e-3  # a component that nothing chose must stay finite
     means = first / mass

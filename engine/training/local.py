@@ -12,6 +12,8 @@ _PRIOR = 200  # a level with few keypoints leans on the overall rate, as if it h
 
 def train_ternary(draft: Draft) -> None:
     draft.put(ternary=one_third_thresholds(transform(draft.descriptors[:300_000])))
+    symbols = draft.model.ternary.symbols(draft.descriptors[-50_000:])
+    draft.findings["symbol shares"] = [(symbols == symbol).mean(axis=0) for symbol in range(3)]
 
 
 def one_third_thresholds(elements: np.ndarray) -> Ternary:

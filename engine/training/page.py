@@ -14,7 +14,8 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1200px; margin: 2em auto; padding: 0 1em; color: #1c2128 }
 table { border-collapse: collapse } td, th { padding: .2em 1em; border-bottom: 1px solid #ddd; text-align: right }
 th:first-child { text-align: left } img { max-width: 100% }
-.row { display: flex; gap: 10px; flex-wrap: wrap } figure { margin: 0; width: 160px; font-size: 12px; overflow-wrap: anywhere }
+.row { display: flex; gap: 10px; flex-wrap: wrap }
+figure { margin: 0; width: 160px; font-size: 12px; overflow-wrap: anywhere }
 figure img { width: 160px; height: 130px; object-fit: contain; background: #eee; border-bottom: 5px solid #888 }
 .right img { border-color: #0072b2 } .wrong img { border-color: #d55e00 }
 """

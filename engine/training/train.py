@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -10,9 +11,11 @@ from inlier.engine.errors import InlierError
 from inlier.engine.library.scanning import pictures_in
 from inlier.engine.model import Model
 from inlier.engine.training.corpus import Corpus, OnProgress
+from inlier.engine.training.decisions import train_thresholds, train_weights
 from inlier.engine.training.draft import Draft, Procedure
 from inlier.engine.training.fisher import train_global
 from inlier.engine.training.local import train_relevance, train_ternary
+from inlier.engine.training.locations import train_locations
 from inlier.engine.training.ranking import train_ranking
 from inlier.engine.training.vocabulary import train_vocabulary
 
@@ -24,7 +27,10 @@ PROCEDURES: dict[str, Procedure] = {
     "relevance": train_relevance,
     "global": train_global,
     "vocabulary": train_vocabulary,
+    "locations": train_locations,
+    "weights": train_weights,
     "ranking": train_ranking,
+    "thresholds": train_thresholds,
 }
 
 
@@ -37,8 +43,8 @@ def train(
     only: Collection[str] = tuple(PROCEDURES),
     base: Model | None = None,
     on_progress: OnProgress = lambda *_: None,
-) -> Model:
-    """Run the procedures named in `only`; the other tables come from `base`."""
+) -> tuple[Model, dict[str, Any]]:
+    """Run the procedures named in `only`; the other tables come from `base`. Also gives their findings."""
     if unknown := set(only) - PROCEDURES.keys():
         raise InlierError(f"There is no procedure {unknown.pop()!r}. Choose from: {', '.join(PROCEDURES)}.")
     photos = pictures_in(folder)
@@ -59,4 +65,4 @@ def train(
                 procedure(draft)
                 provenance[name] = source
     draft.put(provenance=provenance)
-    return Model(**vars(draft.model))
+    return draft.model, draft.findings

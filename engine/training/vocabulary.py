@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from inlier.engine.cdvs.gradients import hellinger
 from inlier.engine.signatures.layout import BITS
 from inlier.engine.signatures.words import Vocabulary
-from inlier.engine.training.clusters import chunks, kmeans, principal_axes
+from inlier.engine.training.clusters import chunks, kmeans
 from inlier.engine.training.draft import Draft
 
 _BRANCHES = _LEAVES = 128
@@ -16,13 +15,9 @@ _MOST_FEATURES = 1_500_000
 
 def train_vocabulary(draft: Draft) -> None:
     random = draft.corpus.random("vocabulary")
-    sample = hellinger(draft.descriptors[:200_000])
-    first, second = hellinger(np.concatenate([pair.twins for pair in draft.labels], axis=1))
-    noise, axes = principal_axes(np.cov(first - second, rowvar=False))
-    levelling = axes / np.sqrt(noise + 0.1 * noise.mean())
-    _, signal = principal_axes(np.cov(sample @ levelling, rowvar=False))
+    centre, _, axes = draft.components
     rotation = np.linalg.qr(random.normal(size=(BITS, BITS))).Q  # gives every bit of a residual a like share
-    vocabulary = Vocabulary(sample.mean(axis=0), levelling @ signal[:, :BITS] @ rotation, np.empty(0), np.empty(0))
+    vocabulary = Vocabulary(centre, axes[:, :BITS] @ rotation, np.empty(0), np.empty(0))
 
     vectors = np.concatenate([vocabulary.embed(chunk) for chunk in chunks(draft.descriptors[:_MOST_FEATURES])])
     top = kmeans(vectors[:200_000], _BRANCHES, random, rounds=20)

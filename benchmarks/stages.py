@@ -1,0 +1,36 @@
+"""What each stage of the search adds to a suite's mean average precision.
+
+python benchmarks/stages.py SUITE.json LIBRARY
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from inlier.engine.api import Library
+from inlier.engine.evaluation.pictures import answer_of
+from inlier.engine.evaluation.suite import DEPTH, Answer, read_suite, summarise
+from inlier.engine.search.candidates import gather
+from inlier.engine.search.query import Query
+
+if __name__ == "__main__":
+    suite, answers = read_suite(Path(sys.argv[1])), defaultdict(list)
+    with Library(sys.argv[2]) as library:
+        library.index(*suite.folders)
+        paths = {photo.content: photo.path for photo in library.photos()}
+        for question in (question for question in suite.questions if question.relevant):
+            verified = answer_of(question, library.search(question.query, top=DEPTH))
+            found = gather(Query(question.query, library.model), library._record, library._index, DEPTH, [])
+            stages = {
+                "Dense vector alone": found.clues[:, 2] + found.colour,
+                "Words alone": found.words.max(axis=0),
+                "Words, dense vector and SCFV, by learned weights": found.odds,
+            }
+            for stage, scores in stages.items():
+                ranked = [paths[content] for content in found.ids[np.argsort(-scores)]]
+                answers[stage].append(Answer(question, [path for path in ranked if path not in question.ignore]))
+            answers["With verification"].append(verified)
+    for stage, given in answers.items():
+        print(f"| {stage} | {summarise(given)['overall']['mAP']:.3f} |")

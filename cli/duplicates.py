@@ -1,0 +1,48 @@
+"""The command that lists duplicates."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inlier.cli.console import (
+    JsonOption,
+    LibraryOption,
+    check_table_name,
+    counted,
+    emit,
+    open_library,
+    progress_bar,
+    say,
+    show,
+)
+
+
+def duplicates(
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table with a row for each file.")] = None,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Group identical files and versions of one photo. Removes nothing; only the window does, to the trash."""
+    from inlier.engine.api import group_as_json, write_groups_csv
+
+    check_table_name(csv)
+    with open_library(library) as opened, progress_bar() as bar:
+        groups = opened.duplicates(on_progress=lambda at: bar(at.stage, at.done, at.total))
+        unfinished = opened.status().unfinished
+    if csv:
+        with csv.open("w", encoding="utf-8-sig", newline="") as file:
+            write_groups_csv(groups, file)
+    for group in groups:
+        if json:
+            emit(group_as_json(group))
+        elif not csv:
+            show(f"keep    {group.keeper.path}  ({group.reason})")
+            for member in group.members[1:]:
+                show(f"{'spare' if member.safe_to_lose else 'also':<8}{member.photo.path}  ({member.role})")
+            show("")
+    space = sum(group.space_to_win for group in groups) / 1e6
+    say(
+        f"{counted(len(groups), 'group')}; the spare files take {space:,.1f} MB."
+        + " Indexing is unfinished." * unfinished
+    )

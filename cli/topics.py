@@ -1,0 +1,79 @@
+"""Commands for the Compact Topical Descriptor."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inlier.cli.console import JsonOption, LibraryOption, counted, emit, open_library, progress_bar, say, show
+
+app = typer.Typer(
+    help="Learn the library's topics, and search by short signatures.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+@app.command()
+def learn(
+    count: Annotated[int | None, typer.Option(min=2, help="Default: one for every 12 photos, up to 256.")] = None,
+    labels: Annotated[str | None, typer.Option(metavar="folders|gps|FILE.csv", help="Learn from labels too.")] = None,
+    library: LibraryOption = None,
+) -> None:
+    """Learn topics from what is indexed. Signatures made before then stop working."""
+    with open_library(library) as opened, progress_bar() as bar:
+        opened.topics.learn(count, labels=labels, on_progress=lambda at: bar(at.stage, at.done, at.total))
+        topics = opened.topics.all(0)
+    say(f"Learned {counted(len(topics), 'topic')}.")
+
+
+@app.command("list")
+def list_topics(
+    top: Annotated[int, typer.Option(min=0, help="How many photos of each.")] = 3,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Show each topic with its strongest photos."""
+    with open_library(library) as opened, progress_bar() as bar:
+        topics = opened.topics.all(top, on_progress=lambda at: bar(at.stage, at.done, at.total))
+    for topic in topics:
+        if json:
+            emit({"topic": topic.number, "size": topic.size, "photos": [photo.path for photo in topic.photos]})
+        else:
+            show(
+                "\n  ".join(
+                    [f"Topic {topic.number}: {counted(topic.size, 'photo')}", *(str(p.path) for p in topic.photos)]
+                )
+            )
+
+
+@app.command()
+def signature(
+    image: Annotated[Path, typer.Argument(readable=False)], library: LibraryOption = None, json: JsonOption = False
+) -> None:
+    """Print a picture's signature."""
+    with open_library(library) as opened:
+        found = opened.topics.of(image)
+    if json:
+        emit({"signature": found.signature, "bits": found.bits, "topics": list(found.strengths)})
+    else:
+        show(found.signature)
+    if not found.strengths:
+        say("The picture hits none of this library's topics, so its signature will find nothing.")
+
+
+@app.command()
+def search(
+    text: Annotated[str, typer.Argument(metavar="SIGNATURE")],
+    top: Annotated[int, typer.Option(min=1)] = 20,
+    near: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="LAT LON", help="Use this region's weights.")
+    ] = None,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find the photos on a signature's topics. They are lookalikes, not verified matches."""
+    with open_library(library) as opened:
+        found = opened.topics.search(text, top=top, near=near)
+    if json:
+        emit({"signature": text, "matches": [{"path": photo.path, "score": score} for photo, score in found]})
+    else:
+        show("\n".join(f"{score:7.2f}  {photo.path}" for photo, score in found) or "No photo is on these topics.")

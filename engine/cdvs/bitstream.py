@@ -1,0 +1,118 @@
+"""Descriptor files. The format is Inlier's own, not ISO's."""
+
+import hashlib
+import struct
+import zlib
+from bisect import bisect_right
+from dataclasses import astuple, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from inlier.engine.cdvs.canvas import canvas_size
+from inlier.engine.cdvs.extract import Extraction
+from inlier.engine.cdvs.features import Features
+from inlier.engine.cdvs.lengths import LENGTHS, MAGIC, Length
+from inlier.engine.cdvs.locations import LocationContexts, histogram
+from inlier.engine.cdvs.scfv import COMPONENTS, DIMENSIONS, Mixture, Scfv, ScfvWeights
+from inlier.engine.cdvs.ternary import GROUP, Ternary, pack_symbols
+from inlier.engine.errors import BadDescriptor
+from inlier.engine.images.formats import PIXEL_LIMIT
+
+VERSION = 1
+_HEADER = struct.Struct("<4sBB4sIIH")  # magic, version, length, tables, width, height, features
+_CHECKSUM = 4
+_TRITS = 3 ** np.arange(5)  # five symbols fit a byte
+_GLOBAL_FEATURES = 400
+_GARBLED = "the descriptor file is cut short or garbled; ask for it again"
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptor:
+    length: Length
+    size: tuple[int, int]  # of the original
+    scfv: Scfv
+    features: Features
+
+
+@dataclass(frozen=True, eq=False)
+class Codec:
+    ternary: Ternary
+    mixture: Mixture
+    weights: ScfvWeights
+    locations: LocationContexts
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        """Of every table that gives a file's bits their meaning."""
+        tables = (*astuple(self.ternary), *astuple(self.mixture), self.weights.masks, *astuple(self.locations))
+        return hashlib.sha256(b"".join(table.astype("<f4").tobytes() for table in tables)).digest()[:4]
+
+    def encode(self, extraction: Extraction, size: tuple[int, int], length: Length) -> bytes:
+        """With as many of the best features as fit."""
+        fisher = self.mixture.fisher(extraction.descriptors[:_GLOBAL_FEATURES])
+        scfv = Scfv.compress(fisher, length.components, length.variances)
+        signs = np.unpackbits(scfv.words.view(np.uint8), axis=1, bitorder="little")[self._sent(scfv.kept, length)]
+        global_part = np.packbits(np.concatenate([scfv.kept, signs])).tobytes()
+        symbols = self.ternary.symbols(extraction.descriptors)[: length.most_features, : GROUP * length.groups]
+        positions = np.column_stack([extraction.points["x"], extraction.points["y"]])
+
+        def with_features(count: int) -> bytes:
+            counts, order = histogram(positions[:count], extraction.size)
+            trits = np.pad(symbols[order].ravel(), (0, -symbols[order].size % len(_TRITS))).reshape(-1, len(_TRITS))
+            header = _HEADER.pack(MAGIC, VERSION, LENGTHS.index(length), self.fingerprint, *size, count)
+            body = header + global_part + (trits @ _TRITS).astype(np.uint8).tobytes() + self.locations.encode(counts)
+            return body + zlib.crc32(body).to_bytes(_CHECKSUM, "little")
+
+        # Bisection only ever settles on a count that it has seen fit, and a file without features always does.
+        fitting = bisect_right(range(len(symbols) + 1), length.budget, key=lambda count: len(with_features(count)))
+        return with_features(fitting - 1)
+
+    def decode(self, data: bytes) -> Descriptor:
+        length, size, count = self._read_header(data)
+        rest = np.frombuffer(data[_HEADER.size : -_CHECKSUM], np.uint8)
+
+        def take(byte_count: int) -> np.ndarray:
+            nonlocal rest
+            if byte_count > len(rest):
+                raise BadDescriptor(_GARBLED)
+            taken, rest = rest[:byte_count], rest[byte_count:]
+            return taken
+
+        kept = np.unpackbits(take(COMPONENTS // 8)).view(bool)
+        sent = self._sent(kept, length)
+        signs = np.zeros(sent.shape, np.uint8)
+        signs[sent] = np.unpackbits(take(sent.sum() // 8))
+        scfv = Scfv(kept, np.packbits(signs, axis=1, bitorder="little").view("<u4"))
+
+        elements = GROUP * length.groups
+        trits = take(-(-count * elements // len(_TRITS)))[:, None] // _TRITS % 3
+        symbols = trits.ravel()[: count * elements].astype(np.uint8).reshape(count, elements)
+        canvas = canvas_size(*size)
+        positions = self.locations.decode(rest.tobytes(), canvas, count)
+        if len(positions) != count:
+            raise BadDescriptor(_GARBLED)
+        return Descriptor(length, size, scfv, Features.from_codes(canvas, positions, pack_symbols(symbols)))
+
+    def _read_header(self, data: bytes) -> tuple[Length, tuple[int, int], int]:
+        if not data.startswith(MAGIC) or len(data) < _HEADER.size + _CHECKSUM:
+            raise BadDescriptor(_GARBLED)
+        _, version, index, fingerprint, width, height, count = _HEADER.unpack_from(data)
+        if zlib.crc32(data[:-_CHECKSUM]).to_bytes(_CHECKSUM, "little") != data[-_CHECKSUM:]:
+            raise BadDescriptor(_GARBLED)
+        if version > VERSION:
+            raise BadDescriptor("the descriptor file is from a newer version of Inlier; update Inlier to read it")
+        if fingerprint != self.fingerprint:
+            raise BadDescriptor(
+                f"the descriptor file was made with other trained tables ({fingerprint.hex()}) than those in use here "
+                f"({self.fingerprint.hex()}); both sides need a library with the same model"
+            )
+        if index >= len(LENGTHS) or count > LENGTHS[index].most_features or not 0 < width * height <= PIXEL_LIMIT:
+            raise BadDescriptor(_GARBLED)
+        return LENGTHS[index], (width, height), count
+
+    def _sent(self, kept: np.ndarray, length: Length) -> np.ndarray:
+        """Kept component x bit."""
+        if length.masked:
+            return self.weights.masks[kept] > 0
+        return np.ones((kept.sum(), DIMENSIONS * (1 + length.variances)), bool)

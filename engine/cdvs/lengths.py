@@ -1,0 +1,43 @@
+"""The six lengths of a descriptor file, and how to know one."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+MAGIC = b"INLD"
+DESCRIPTOR_EXTENSION = ".inlier"
+
+
+class Length(NamedTuple):
+    name: str
+    budget: int  # bytes
+    most_features: int
+    groups: int  # of ternary elements
+    components: int  # of SCFV
+    variances: bool = False
+    masked: bool = False  # only 24 of a component's 32 mean bits
+
+
+LENGTHS = (
+    Length("512", 512, 250, 5, 96, masked=True),
+    Length("1k", 1024, 250, 5, 120),
+    Length("2k", 2048, 250, 10, 140),
+    Length("4k", 4096, 300, 16, 130, variances=True),
+    Length("8k", 8192, 500, 20, 180, variances=True),
+    Length("16k", 16384, 650, 32, 220, variances=True),
+)
+BY_NAME = {length.name: length for length in LENGTHS}
+DESCRIPTOR_SIZES = tuple(BY_NAME)
+MOST_FEATURES = LENGTHS[-1].most_features
+
+
+def is_descriptor(source: str | os.PathLike[str] | bytes) -> bool:
+    if isinstance(source, bytes):
+        return source.startswith(MAGIC)
+    try:
+        if not Path(source).is_file():
+            return False
+        with Path(source).open("rb") as file:
+            return file.read(len(MAGIC)) == MAGIC or Path(source).suffix.lower() == DESCRIPTOR_EXTENSION
+    except (OSError, ValueError):
+        return False

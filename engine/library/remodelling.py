@@ -1,0 +1,54 @@
+"""Moving a library to another model.
+
+New descriptors gather beside the old ones, which go on serving searches until every photo has been read again.
+"""
+
+from collections.abc import Callable
+
+from inlier.engine.library.control import Control
+from inlier.engine.library.entry import content_with
+from inlier.engine.library.reading import Reading, commit_as_read, read_files
+from inlier.engine.library.record import Record
+from inlier.engine.results import Progress, Stage
+
+_NEXT_TABLES = "SELECT tables FROM models ORDER BY id LIMIT 1 OFFSET 1"
+_TO_DO = "FROM files WHERE content NOT NULL AND content NOT IN (SELECT id FROM next_descriptors)"
+
+
+def begin(record: Record, tables: bytes) -> None:
+    """Asking for the present model calls off a move."""
+    with record.transaction():
+        if record.value(_NEXT_TABLES) == tables:
+            return
+        record.rows("DELETE FROM models WHERE id > ?", record.model_id())
+        record.rows("DROP TABLE IF EXISTS next_descriptors")
+        record.keep_tables(tables)
+        if record.tables() != tables:
+            record.rows("INSERT INTO models (tables) VALUES (?)", tables)
+            record.rows(record.db.table("descriptors").schema.replace("descriptors", "next_descriptors", 1))
+
+
+def remaining(record: Record) -> int | None:
+    return record.value(f"SELECT count(*) {_TO_DO}") if record.value("SELECT count(*) FROM models") > 1 else None
+
+
+def carry_on(record: Record, workers: int, control: Control, on_progress: Callable[[Progress], None]) -> None:
+    def commit(batch: list[Reading]) -> None:
+        with record.transaction():
+            for reading in batch:
+                if reading.entry and (content := content_with(record, reading.digest)):
+                    sql = "INSERT OR IGNORE INTO next_descriptors VALUES (?, ?, ?, ?, ?)"
+                    record.rows(sql, content, *reading.entry.descriptors)
+
+    if remaining(record) and (
+        paths := record.column(f"SELECT min(path) {_TO_DO} AND offline IS NULL GROUP BY content")
+    ):
+        readings = read_files(record, paths, workers, record.value(_NEXT_TABLES), is_known=lambda _: False)
+        commit_as_read(readings, len(paths), Stage.REMODELLING, commit, control, on_progress)
+    if remaining(record) == 0:
+        with record.transaction():
+            record.rows("DROP TABLE descriptors")
+            record.rows("ALTER TABLE next_descriptors RENAME TO descriptors")
+            record.rows("DELETE FROM models WHERE id = ?", record.model_id())
+            for table in ("caches", "topics", "topic_codes"):
+                record.rows(f"DELETE FROM {table}")

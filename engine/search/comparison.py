@@ -1,0 +1,54 @@
+"""From what was found on two canvases to a Comparison in the pixels of the originals."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from inlier.engine.cdvs.canvas import rescaling
+from inlier.engine.cdvs.features import Features
+from inlier.engine.matching.geometry import Geometry
+from inlier.engine.matching.outline import Size, project, relation
+from inlier.engine.matching.verdict import Finding
+from inlier.engine.results import Comparison, Verdict
+
+NOMINAL_SCALE = 3.0  # of keypoints that came without one
+
+
+class Placed(NamedTuple):
+    features: Features
+    to_original: np.ndarray
+    size: Size  # of the original, or of its searched region
+
+    @classmethod
+    def on(cls, features: Features, size: Size) -> "Placed":
+        return cls(features, rescaling(features.size, size), size)
+
+    def keypoints(self, chosen: np.ndarray | slice) -> np.ndarray:
+        """Rows of x, y and scale."""
+        frames = self.features.frames[chosen]
+        scales = frames[:, 2] if self.features.oriented else np.full(len(frames), NOMINAL_SCALE)
+        return np.column_stack([project(self.to_original, frames[:, :2]), scales * self.to_original[1, 1]])
+
+
+def comparison_of(a: Placed, b: Placed, geometry: Geometry, homography: np.ndarray, finding: Finding) -> Comparison:
+    lines = np.stack([a.keypoints(geometry.matches.a), b.keypoints(geometry.matches.b)], axis=1)
+    if finding.verdict is Verdict.SIMILAR:
+        return unverified(lines)
+    homography = b.to_original @ homography @ np.linalg.inv(a.to_original)
+    homography /= abs(homography[2, 2]) or 1
+    shared = project(a.to_original, finding.shared)
+    return Comparison(
+        finding.verdict,
+        mirrored=bool(np.linalg.det(homography) < 0),
+        relation=None if finding.verdict is Verdict.SAME_SUBJECT else relation(homography, shared, a.size, b.size),
+        homography=homography,
+        inlier_lines=lines[geometry.inliers],
+        rejected_lines=lines[~geometry.inliers],
+        outline=np.array([shared, project(homography, shared)]),
+    )
+
+
+def unverified(rejected_lines: np.ndarray | None = None) -> Comparison:
+    no_lines = np.empty((0, 2, 3))
+    rejected = no_lines if rejected_lines is None else rejected_lines
+    return Comparison(Verdict.SIMILAR, False, None, None, no_lines, rejected, np.empty((2, 0, 2)))

@@ -1,0 +1,107 @@
+"""Sparse topical coding of one photo (the Compact Topical Descriptor, with the paper's slips mended).
+
+With word counts w, a dictionary M, word codes s and an image code x, all non-negative, a photo's objective is
+
+    sum over its words of [ s·M − w log(s·M) + γ |s − x|² + ρ |s|₁ ]  +  λ |x|₁
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32
+
+from inlier.engine.kernel import kernel
+
+FLOOR = float32(1e-9)  # under every expected count, so that a word that no topic knows costs a finite amount
+
+
+class Bag(NamedTuple):
+    words: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, words: np.ndarray) -> "Bag":
+        distinct, counts = np.unique(words, return_counts=True)
+        return cls(distinct.astype(np.uint16), counts.astype(float32))
+
+
+class Penalties(NamedTuple):
+    sparsity: float  # λ
+    coupling: float  # γ
+    word_sparsity: float  # ρ
+
+
+class Coding(NamedTuple):
+    """A photo's codes. Only `image` outlives the photo's turn."""
+
+    image: np.ndarray  # per topic
+    words: np.ndarray  # topic x word of the bag
+    columns: np.ndarray  # of the dictionary, likewise
+
+    @property
+    def expected(self) -> np.ndarray:
+        return np.einsum("kn,kn->n", self.words, self.columns) + FLOOR
+
+    def objective(self, bag: Bag, penalties: Penalties) -> float:
+        sparsity, coupling, word_sparsity = penalties
+        loss = (self.expected - bag.counts * np.log(self.expected)).sum(dtype=float)
+        apart = np.square(self.words - self.image[:, None]).sum(dtype=float)
+        return float(
+            loss + coupling * apart + word_sparsity * self.words.sum(dtype=float) + sparsity * self.image.sum()
+        )
+
+
+def code_photo(
+    bag: Bag,
+    by_word: np.ndarray,
+    penalties: Penalties,
+    sweeps: int,
+    start: np.ndarray | None = None,
+    pull: np.ndarray | float = 0,
+) -> Coding:
+    """`by_word` is the dictionary as word x topic. `pull` is the gradient of any ranking loss at the image code."""
+    columns = np.ascontiguousarray(by_word[bag.words].T)
+    topics = len(columns)
+    image = np.full(topics, 1 / topics, float32) if start is None else start.copy()
+    if not len(bag.words):
+        return Coding(0 * image, columns, columns)
+    sparsity, coupling, word_sparsity = map(float32, penalties)
+    truncation = np.broadcast_to((sparsity + pull) / (2 * coupling * len(bag.words)), topics).astype(float32)
+    words = np.repeat(image[:, None], len(bag.words), axis=1)
+    _descend(bag.counts, columns, coupling, word_sparsity, truncation, sweeps, image, words, np.empty_like(bag.counts))
+    return Coding(image, words, columns)
+
+
+@kernel
+def _descend(
+    counts: np.ndarray,
+    columns: np.ndarray,
+    coupling: float32,
+    word_sparsity: float32,
+    truncation: np.ndarray,
+    sweeps: int,
+    image: np.ndarray,
+    words: np.ndarray,
+    expected: np.ndarray,
+) -> None:
+    """Each coordinate in closed form. Words are independent given the image code, so they go side by side."""
+    two, zero = float32(2), float32(0)
+    for _ in range(sweeps):
+        for n in range(len(counts)):  # afresh, since rounding errors add up
+            expected[n] = FLOOR
+        for k in range(len(image)):
+            for n in range(len(counts)):
+                expected[n] += words[k, n] * columns[k, n]
+        for k in range(len(image)):
+            codes, row, offset, total = words[k], columns[k], word_sparsity - two * coupling * image[k], zero
+            for n in range(len(counts)):
+                m = row[n]
+                others, tau = max(expected[n] - codes[n] * m, FLOOR), m + offset
+                # The larger root of 2γm s² + b s + c, in the form that does not cancel and that holds at m = 0.
+                b, c = two * coupling * others + m * tau, others * tau - counts[n] * m
+                root = math.sqrt((two * coupling * others - m * tau) ** 2 + float32(8) * coupling * m * m * counts[n])
+                code = max((-two * c if b > 0 else root - b) / (b + root if b > 0 else two * two * coupling * m), zero)
+                codes[n], expected[n] = code, others + code * m
+                total += code
+            image[k] = max(total / len(counts) - truncation[k], zero)

@@ -1,0 +1,80 @@
+"""The page that shows what training found."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from inlier.engine.cdvs.lengths import LENGTHS
+from inlier.engine.cdvs.relevance import FACTORS
+from inlier.engine.cdvs.scfv import DIMENSIONS
+from inlier.engine.matching.correspondences import cosine_weight
+from inlier.engine.model import Model
+from inlier.engine.training.page import element, plot, table, write_page
+
+_NAMES = [length.name for length in LENGTHS]
+
+
+def write_report(file: Path, model: Model, findings: Mapping[str, Any]) -> None:
+    """`findings` has only what the procedures that ran have measured."""
+    parts = [table(model.provenance)]
+    for title, figure in _figures(model, findings):
+        parts += [element("h2", title), plot(figure, title)]
+    thresholds = zip(_NAMES, model.decisions.pair.tolist(), model.decisions.search.tolist(), strict=True)
+    parts += [
+        element("h2", "Inlier weight at 1% false positives"),
+        table({name: {"for a pair": pair, "for a search": search} for name, pair, search in thresholds}),
+    ]
+    write_page(file, "Training report", parts)
+
+
+def _axes(across: str, up: str) -> tuple[Figure, Axes]:
+    figure = Figure((8, 3.5), layout="constrained")
+    return figure, figure.add_subplot(xlabel=across, ylabel=up)
+
+
+def _figures(model: Model, findings: Mapping[str, Any]) -> Iterator[tuple[str, Figure]]:
+    figure = Figure((11, 5), layout="constrained")
+    curves = zip(FACTORS, model.relevance.levels, model.relevance.probabilities, strict=True)
+    for place, (factor, levels, probabilities) in enumerate(curves, 1):
+        top = 1.1 * model.relevance.probabilities.max()
+        figure.add_subplot(2, 3, place, xlabel=factor, ylabel="P(inlier)", ylim=(0, top)).plot(
+            levels, probabilities, "o-"
+        )
+    yield "Relevance", figure
+
+    if "variances" in findings:
+        figure, axes = _axes("principal axes", "share of variance")
+        axes.plot(np.arange(1, 129), findings["variances"].cumsum() / findings["variances"].sum())
+        axes.axvline(DIMENSIONS, color="grey", linestyle=":")
+        yield "Explained variance", figure
+        figure, axes = _axes("round", "log-likelihood a feature")
+        axes.plot(findings["likelihoods"], "o-")
+        yield "EM likelihood", figure
+
+    if "symbol shares" in findings:
+        figure, axes = _axes("element", "share")
+        axes.stackplot(np.arange(128), findings["symbol shares"], labels=["−1", "0", "+1"])
+        axes.legend()
+        yield "Symbol shares", figure
+
+    if "location bits" in findings:
+        figure, axes = _axes("length", "bits a feature")
+        axes.plot(_NAMES, findings["location bits"], "o-", label=["with contexts", "without"])
+        axes.legend()
+        yield "Bits per location", figure
+
+    figure, axes = _axes("distance ratio", "P(right)")
+    axes.plot(model.weights.ratios, model.weights.probabilities, "o-", label="measured")
+    axes.plot(model.weights.ratios, cosine_weight(model.weights.ratios), label="cosine")
+    axes.legend()
+    yield "Match weights", figure
+
+    figure, axes = _axes("Hamming distance", "P(matching pair)")
+    axes.plot(model.scfv.whole.T, label=["mean bits", "variance bits"])
+    axes.plot(model.scfv.masked, label="24 masked bits")
+    axes.legend()
+    yield "SCFV weights", figure
