@@ -19,7 +19,7 @@ _LOOK = 1400  # px on the long side
 _MOTION_MARKS = (b"MotionPhoto", b"MicroVideo", b"ftypmp4", b"ftypisom", b"ftypqt")
 _INK = 5  # grey levels of band-passed contrast
 _SPECTRUM = 1024
-_REAL_DETAIL = 0.05  # natural pictures keep about a fifth of their power over an octave, enlarged ones a hundredth
+_REAL_DETAIL = 3  # originals have 5 to 20 times the fine detail of their enlarged copies; enlargements, under 2
 
 
 def _pixels(photo: Photo, longest: float) -> np.ndarray:
@@ -72,11 +72,14 @@ def has_finer_detail(larger: Photo, smaller: Photo) -> bool:
     """Whether the larger has anything beyond the smaller's resolution, as an enlargement does not."""
     small, large = max(smaller.width, smaller.height), max(larger.width, larger.height)
     zoom = min(large / small, 2)
-    grey = cv2.cvtColor(_pixels(larger, small * zoom), cv2.COLOR_RGB2GRAY).astype(np.float32)
-    top, left = (max(side - _SPECTRUM, 0) // 2 for side in grey.shape)
-    grey = grey[top : top + _SPECTRUM, left : left + _SPECTRUM]
+    enlarged = cv2.resize(_pixels(smaller, small), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    return _fine_power(_pixels(larger, small * zoom), zoom) > _REAL_DETAIL * _fine_power(enlarged, zoom)
+
+
+def _fine_power(pixels: np.ndarray, zoom: float) -> float:
+    """In the middle of the picture, just past the finest detail that `zoom` times fewer pixels can hold."""
+    top, left = (max(side - _SPECTRUM, 0) // 2 for side in pixels.shape[:2])
+    grey = cv2.cvtColor(pixels[top : top + _SPECTRUM, left : left + _SPECTRUM], cv2.COLOR_RGB2GRAY)
     power = np.abs(np.fft.rfft2((grey - grey.mean()) * np.outer(*map(np.hanning, grey.shape)))) ** 2
-    # 1 at the finest detail that the smaller can hold
-    frequency = 2 * zoom * np.maximum.outer(np.abs(np.fft.fftfreq(grey.shape[0])), np.fft.rfftfreq(grey.shape[1]))
-    beyond, within = (power[(frequency > low) & (frequency <= high)] for low, high in ((1.05, 1.4), (0.52, 0.7)))
-    return bool(len(beyond) and len(within) and beyond.mean() > _REAL_DETAIL * within.mean())
+    frequency = 2 * zoom * np.maximum.outer(np.abs(np.fft.fftfreq(len(grey))), np.fft.rfftfreq(len(grey.T)))
+    return float(power[(frequency > 1.02) & (frequency < 1.4)].sum())

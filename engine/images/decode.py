@@ -140,11 +140,11 @@ def _shrunk(
     scale = min(scale_for(*size), 1)
     width, height = (max(1, round(side * scale)) for side in size)
     profile = image.info.get("icc_profile")
-    image.draft(None, (width, height))
+    _, extent = image.draft(None, (width, height)) or (None, None)  # a reduced JPEG ends within its last pixel
     # A progressive JPEG holds all its coefficients even when it is decoded small.
     held = size[0] * size[1] if image.info.get("progressive") else image.width * image.height
     with when_large if held > LARGE else _UNGUARDED:
-        shrunk = eight_bit(image).resize((width, height), Image.Resampling.HAMMING, reducing_gap=2)
+        shrunk = eight_bit(image).resize((width, height), Image.Resampling.HAMMING, extent, reducing_gap=2)
         image.close()
     return opaque_srgb(shrunk, profile)
 
