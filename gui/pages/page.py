@@ -1,0 +1,50 @@
+"""What the window asks of each of its pages."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from inlier.engine.api import Lookup, Photo, Source
+from inlier.gui import words
+from inlier.gui.viewing.canvas import Canvas
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A picture to search for or to inspect."""
+
+    source: Source
+    name: str
+    own_path: Path | None = None  # of a library photo, which is no news among its own matches
+
+    @classmethod
+    def file(cls, path: Path) -> Self:
+        return cls(path, words.name(path))
+
+
+class Page(QWidget):
+    changed = Signal()  # anything that the methods below answer
+    opened = Signal()  # the selected item, by Return or a double click
+
+    def present(self, subject: Any) -> None:
+        """Show one of the window's places. The history keeps the subject, so a page may note things in it."""
+
+    def title(self) -> str:
+        raise NotImplementedError
+
+    def photos(self) -> list[Photo]:
+        """The selected ones."""
+        return []
+
+    def query(self) -> Asked | None:
+        return None
+
+    def lookups(self) -> list[Lookup]:
+        """What there is to export."""
+        return []
+
+    def canvas(self) -> Canvas | None:
+        return None

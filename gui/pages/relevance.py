@@ -1,0 +1,97 @@
+"""Which details of a picture Inlier relies on, and why."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QStackedWidget
+
+from inlier.engine.api import Description
+from inlier.gui import words
+from inlier.gui.backend import Backend
+from inlier.gui.pages.page import Asked, Page
+from inlier.gui.viewing.bitmap import Bitmap
+from inlier.gui.viewing.canvas import Canvas
+from inlier.gui.viewing.charts import Curve, Legend
+from inlier.gui.viewing.relevance import FACTORS, Marks, RelevanceCanvas
+from inlier.gui.widgets import STRETCH, Choice, Label, Message, Segments, column, row
+
+_AT_FIRST = 300
+_PRODUCT = "How likely each detail is to be matched rightly: the product of six trained chances. Choose one to see it."
+
+
+class RelevancePage(Page):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self._backend = backend
+        self._asked: Asked | None = None
+        self._description: Description | None = None
+        self.view, self.message = RelevanceCanvas(backend.drawing), Message()
+        self.look = Segments(["Circles", "Heat Map"])
+        self.factor = Choice("Factor", ["All factors together", *(name for name, _ in FACTORS.values())])
+        self.kept = QSlider(Qt.Orientation.Horizontal, pageStep=50, singleStep=10)
+        self.kept.setAccessibleName("Number of details to keep")
+        self.curve, self._legend = Curve(), Legend()
+        self._meaning, self._kept_text = Label(muted=True), Label(bold=True)
+        self._curve_title = Label("Chance of a right match", bold=True)
+        panel = column(
+            *(row(self.look, STRETCH, margins=(0, 0)), self._legend, self._kept_text, self.kept),
+            *(Label("Rank by", bold=True), self.factor, self._meaning, self._curve_title, self.curve),
+            *(STRETCH, Label("Point at a detail for its numbers.", muted=True)),
+            margin=16,
+            gap=12,
+        )
+        panel.setFixedWidth(270)
+        self._body = QStackedWidget()
+        self._body.addWidget(self.message)
+        self._body.addWidget(row(self.view, panel, margins=(0, 0), gap=0))
+        column(self._body, on=self)
+        self.setFocusProxy(self.factor)
+        for signal in (self.look.chosen, self.factor.currentIndexChanged, self.kept.valueChanged):
+            signal.connect(self._mark)
+
+    def present(self, asked: Asked) -> None:
+        if asked is self._asked:
+            return
+        self._asked, self._description = asked, None
+        self.view.show_marks(None)
+        self.message.say("blur", "Finding its details", "The first time can take a little longer.", busy=True)
+        self._body.setCurrentWidget(self.message)
+        self._backend.searching.submit(
+            lambda: (self._backend.library.describe(asked.source), Bitmap.read(asked.source)),
+            self._show,
+            lambda problem: self.message.say("image-broken-variant", "That could not be shown", problem),
+            key=self,
+        )
+
+    def title(self) -> str:
+        return f"Relevance in {self._asked.name}" if self._asked else "Relevance"
+
+    def query(self) -> Asked | None:
+        return self._asked
+
+    def canvas(self) -> Canvas | None:
+        return self.view if self._description else None
+
+    def _show(self, found: tuple[Description, Bitmap]) -> None:
+        description, bitmap = found
+        self.view.set_bitmaps(bitmap)
+        self.kept.setRange(min(1, len(description.relevance)), len(description.relevance))
+        self.kept.setValue(_AT_FIRST)
+        self._description = description
+        self._body.setCurrentIndex(1)
+        self._mark()
+        self.changed.emit()
+
+    def _mark(self) -> None:
+        if not (description := self._description):
+            return
+        factor = [None, *FACTORS][self.factor.currentIndex()]
+        marks = Marks(description, factor, self.kept.value(), heat=self.look.index == 1)
+        for display in (self.view, self._legend, self.curve):
+            display.show_marks(marks)
+        total = words.count(len(description.relevance), "detail")
+        self._kept_text.setText(f"The best {marks.count:,} of {total}" if marks.count else "It has no distinct details")
+        self._meaning.setText(_PRODUCT)
+        if factor:
+            use = "helps to choose" if description.factors[factor].selects else "plays no part in choosing"
+            self._meaning.setText(f"{FACTORS[factor][1]} It {use} the details that the library keeps.")
+        for widget in (self._curve_title, self.curve):
+            widget.setVisible(factor is not None)

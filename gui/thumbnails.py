@@ -1,0 +1,62 @@
+"""Thumbnails, fetched when they are first painted."""
+
+from collections import OrderedDict
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from inlier.engine.api import InlierError, Library, Photo, read_picture
+from inlier.gui.jobs import Lane
+from inlier.gui.viewing.bitmap import as_image
+
+_SIZE = 256
+_KEPT = 600
+_WAITING = 300  # older requests have been scrolled past
+_AT_ONCE = 8
+
+
+class Thumbnails(QObject):
+    arrived = Signal()
+
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.lane = Lane("thumbnails")
+        self._library = library
+        self._images: OrderedDict[Photo | Path, QImage] = OrderedDict()
+        self._wanted: OrderedDict[Photo | Path, None] = OrderedDict()
+
+    def get(self, subject: Photo | Path) -> QImage | None:
+        """None until it has arrived; a null image if there is none to be had."""
+        if subject in self._images:
+            self._images.move_to_end(subject)
+            return self._images[subject]
+        _put(self._wanted, subject, None, _WAITING)
+        self._fetch()
+        return None
+
+    def _fetch(self) -> None:
+        if self._wanted and self.lane.idle:
+            latest = list(self._wanted)[-_AT_ONCE:]
+            self.lane.submit(lambda: {subject: self._read(subject) for subject in latest}, self._keep)
+
+    def _read(self, subject: Photo | Path) -> QImage:
+        try:
+            source = self._library.thumbnail(subject) if isinstance(subject, Photo) else subject
+            return as_image(read_picture(source, _SIZE).pixels)
+        except InlierError:
+            return QImage()
+
+    def _keep(self, images: dict[Photo | Path, QImage]) -> None:
+        for subject, image in images.items():
+            self._wanted.pop(subject, None)
+            _put(self._images, subject, image, _KEPT)
+        self.arrived.emit()
+        self._fetch()
+
+
+def _put(latest: OrderedDict, key: object, value: object, limit: int) -> None:
+    latest[key] = value
+    latest.move_to_end(key)
+    if len(latest) > limit:
+        latest.popitem(last=False)

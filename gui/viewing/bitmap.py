@@ -1,0 +1,64 @@
+"""Decoded pictures, ready to paint at any zoom. They are made off the interface thread."""
+
+import math
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from inlier.engine.api import Library, Photo, Source, UnreadablePicture, read_picture
+
+FIRST_LOOK = 2048
+FULL = 16384  # Qt's painter stops at twice this
+_SMALLEST = 200
+
+
+def as_image(pixels: np.ndarray) -> QImage:
+    """From RGB or RGBA. OpenCV fills the image's own memory, and lets other threads run meanwhile."""
+    height, width, channels = pixels.shape
+    image = QImage(width, height, QImage.Format.Format_RGB32 if channels == 3 else QImage.Format.Format_ARGB32)
+    memory = np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4)
+    cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA if channels == 3 else cv2.COLOR_RGBA2BGRA, memory)
+    return image
+
+
+@dataclass(eq=False)
+class Bitmap:
+    width: int  # of the original, in whose pixels everything is drawn
+    height: int
+    levels: list[QImage] = field(default_factory=list)  # each half the size of the one before
+    sharper: Source | None = None  # where to get more detail, if there is any
+    preview: bool = False  # only the thumbnail could be had
+
+    @classmethod
+    def read(cls, source: Source, longest: int = FIRST_LOOK) -> "Bitmap":
+        picture = read_picture(source, longest)
+        pixels = picture.pixels
+        levels = [as_image(pixels)]
+        while min(pixels.shape[:2]) > _SMALLEST:
+            pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            levels.append(as_image(pixels))
+        reduced = longest < FULL and levels[0].width() < picture.width
+        return cls(picture.width, picture.height, levels, source if reduced else None)
+
+    @classmethod
+    def of_photo(cls, photo: Photo, library: Library) -> "Bitmap":
+        try:
+            read = cls.read(photo.path)
+            return cls(photo.width, photo.height, read.levels, read.sharper)
+        except UnreadablePicture:
+            jpeg = library.thumbnail(photo)
+            return cls(photo.width, photo.height, cls.read(jpeg).levels if jpeg else [], preview=True)
+
+    @property
+    def rect(self) -> QRectF:
+        return QRectF(-0.5, -0.5, self.width, self.height)
+
+    def draw(self, painter: QPainter, scale: float) -> None:
+        """`scale` is the painter's. Qt only interpolates, so the level must be near the size that is shown."""
+        if self.levels:
+            wanted = self.width * scale * painter.device().devicePixelRatioF()
+            level = math.floor(math.log2(self.levels[0].width() / wanted) + 0.2)
+            painter.drawImage(self.rect, self.levels[min(max(level, 0), len(self.levels) - 1)])

@@ -1,0 +1,102 @@
+"""Why it matched: the query and one photo, with the ways to compare them."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+
+from inlier.engine.api import Match, Region, Source
+from inlier.gui import words
+from inlier.gui.backend import Backend
+from inlier.gui.viewing.aligned import AlignedCanvas, Blend
+from inlier.gui.viewing.bitmap import Bitmap
+from inlier.gui.viewing.canvas import Canvas
+from inlier.gui.viewing.pair import PairCanvas, link_of
+from inlier.gui.widgets import STRETCH, Line, Segments, column, row
+
+MODES = ("Side by Side", *Blend)
+
+
+class ComparisonView(QWidget):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self._backend = backend
+        self._source: Source | None = None
+        self._match: Match | None = None
+        self._query: Bitmap | None = None
+        self._photo: Bitmap | None = None
+        self.pair, self.aligned = PairCanvas(backend.drawing), AlignedCanvas(backend.drawing)
+        self.headline, self.detail = Line(scale=1.2, bold=True), Line(muted=True)
+        self.modes = Segments(MODES)
+        self.lines, self.rejected = QCheckBox("Lines"), QCheckBox("Rejected")
+        self.lines.setChecked(True)
+        self.lines.setToolTip("Join the details that match. Point at a line to see both ends enlarged.")
+        self.rejected.setToolTip("Also join details that look alike but lie in the wrong place.")
+        self._canvases = QStackedWidget()
+        self._canvases.addWidget(self.pair)
+        self._canvases.addWidget(self.aligned)
+        head = row(column(self.headline, self.detail, gap=2), name="bar", margins=(14, 8))
+        foot = row(self.modes, STRETCH, self.lines, self.rejected, name="foot", gap=12)
+        column(head, self._canvases, foot, on=self)
+        for signal in (self.modes.chosen, self.lines.toggled, self.rejected.toggled):
+            signal.connect(self._refresh)
+        self.show_match(None)
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.aligned if self._canvases.currentIndex() else self.pair
+
+    def show_query(self, source: Source | None, region: Region | None = None) -> None:
+        self.pair.region = region
+        if source != self._source:
+            self._source, self._query = source, None
+            self._backend.drawing.drop((self, "query"))
+            if source is not None:  # if it can't be read, the search says why
+                read = partial(Bitmap.read, source)
+                self._backend.drawing.submit(read, self._query_arrived, lambda _: None, key=(self, "query"))
+        self.pair.fit()
+        self._refresh()
+
+    def show_match(self, match: Match | None) -> None:
+        if match and match is self._match:
+            return
+        self._match, self._photo = match, None
+        if match:
+            photo = match.photo
+            thumbnail = self._backend.thumbnails.get(photo)
+            self._photo = Bitmap(photo.width, photo.height, [thumbnail] if thumbnail else [])
+            read = partial(Bitmap.of_photo, photo, self._backend.library)
+            self._backend.drawing.submit(read, self._photo_arrived, key=(self, "photo"))
+            agreeing = f"{words.count(match.inliers, 'matching detail')} · " * bool(match.inliers)
+            self.say(words.finding(match), agreeing + words.place(photo.path))
+        else:
+            self._backend.drawing.drop((self, "photo"))
+            self.say("Your picture", "Drag a box on it to search for that part.")
+        self._refresh()
+
+    def say(self, headline: str, detail: str) -> None:
+        for line, text in ((self.headline, headline), (self.detail, detail)):
+            line.setText(text)
+            line.setToolTip(words.tooltip(text))
+
+    def _query_arrived(self, bitmap: Bitmap) -> None:
+        self._query = bitmap
+        self._refresh()
+
+    def _photo_arrived(self, bitmap: Bitmap) -> None:
+        self._photo = bitmap
+        self._refresh()
+
+    def _refresh(self) -> None:
+        link = link_of(self._match)
+        for button in self.modes.buttons[1:]:
+            button.setEnabled(link is not None)
+        self.pair.show_lines, self.pair.show_rejected = self.lines.isChecked(), self.rejected.isChecked()
+        self.pair.compare(self._match)
+        self.pair.set_bitmaps(*filter(None, (self._query, self._query and self._photo)))
+        overlaid = False
+        if self.modes.index and link and self._query and self._photo:
+            self.aligned.blend, overlaid = Blend(MODES[self.modes.index]), True
+            self.aligned.align(self._query, self._photo, link)
+        self._canvases.setCurrentIndex(overlaid)
+        for box in (self.lines, self.rejected):
+            box.setEnabled(self._match is not None and not overlaid)

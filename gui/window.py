@@ -1,0 +1,258 @@
+"""The main window: its pages, and the ways in which pictures reach them."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QMouseEvent
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget, QWidget
+
+from inlier.engine.api import Library, Photo, default_location
+from inlier.gui import desktop, dialogs, words
+from inlier.gui.actions import Actions
+from inlier.gui.backend import Backend
+from inlier.gui.folders import Folders
+from inlier.gui.history import History, Place
+from inlier.gui.lists import PictureList
+from inlier.gui.pages.many import ManyPage
+from inlier.gui.pages.page import Asked, Page
+from inlier.gui.pages.photos import PhotosPage
+from inlier.gui.pages.relevance import RelevancePage
+from inlier.gui.pages.search import Search, SearchPage
+from inlier.gui.pages.skipped import SkippedPage
+from inlier.gui.preferences import preferences, remember_library
+from inlier.gui.sidebar import Activity, Sidebar
+from inlier.gui.widgets import STRETCH, Line, Notice, column, push_button, row, split, tool_button
+
+_NOTICE_MS = 15_000
+
+
+class Window(QMainWindow):
+    switching = Signal(object)  # to another Library, which gets a window of its own
+
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        backend = self.backend = Backend(library)
+        self.folders = Folders(self, backend)
+        self.photos_page = PhotosPage(backend, self.folders)
+        self.search_page = SearchPage(backend, ("Choose a Picture…", self.choose_pictures))
+        self.many_page = ManyPage(backend, ("Choose a Folder…", self.choose_lookups))
+        self.relevance_page, self.skipped_page = RelevancePage(backend), SkippedPage(backend)
+        others = (self.search_page, "magnify"), (self.many_page, "checkbox-multiple-marked-outline")
+        self.sidebar, self.activity = Sidebar(backend, self.photos_page, self.skipped_page, others), Activity(backend)
+        self.history = History(Place(self.photos_page))
+        self.notice, self._title, self._pages = Notice(), Line(scale=1.1, bold=True), QStackedWidget()
+        self._notice_timer = QTimer(self, interval=_NOTICE_MS, singleShot=True)
+        self.side = QFrame()
+        self.commands = Actions(self)
+        self._lay_out()
+        self._connect()
+        own = library.location != default_location().resolve()
+        self.setWindowTitle(f"{words.name(library.location)} – " * own + "Inlier")
+        self.setAcceptDrops(True)
+        self._restore()
+        self._show_place()
+        remember_library(library.location)
+
+    def _lay_out(self) -> None:
+        commands = self.commands
+        for page in (self.photos_page, self.search_page, self.many_page, self.relevance_page, self.skipped_page):
+            self._pages.addWidget(page)
+            page.changed.connect(self._reflect)
+            page.opened.connect(commands["Find Matches"].trigger)
+        add = row(tool_button(commands["Add Folder…"], labelled=True), STRETCH, margins=(8, 6))
+        self.side.setObjectName("sidebar")
+        self.side.setMinimumWidth(190)
+        column(row(self.sidebar, margins=(0, 8)), add, self.activity, on=self.side)
+        bar = row(
+            *(tool_button(commands[label]) for label in ("Show or Hide Sidebar", "Back", "Forward")),
+            self._title,
+            *(tool_button(commands[label]) for label in ("Open", desktop.REVEAL, "Save View as Picture…", "Export CSV…")),
+            tool_button(commands["Relevance"], labelled=True),
+            push_button("Search with a Picture…", self.choose_pictures, primary=True),
+            name="bar",
+            margins=(10, 7),
+        )
+        self.setCentralWidget(split("sidebar", self.side, column(bar, self.notice, self._pages), 210))
+        for view in self.findChildren(PictureList):
+            view.addActions(commands.menus["&Photo"].actions())
+        self.sidebar.addActions([action for action in commands.menus["&Library"].actions() if _is_for_folder(action.text())])
+
+    def _connect(self) -> None:
+        self.sidebar.chosen.connect(self._choose_place)
+        self.search_page.requested.connect(self.search)
+        self.many_page.requested.connect(self.search)
+        self.backend.failed.connect(self.say)
+        self.backend.catalogued.connect(self._leave_missing_folder)
+        self.backend.indexer.progressed.connect(self._reflect)
+        self._notice_timer.timeout.connect(self.notice.hide)
+
+    @property
+    def page(self) -> Page:
+        return self.history.here.page
+
+    def go(self, place: Place) -> None:
+        self.history.visit(place)
+        self._show_place()
+
+    def step(self, by: int) -> None:
+        self.history.step(by)
+        self._show_place()
+
+    def _choose_place(self, place: Place) -> None:
+        self.go(Place(place.page, self.search_page.search) if place.page is self.search_page else place)
+        self.sidebar.setFocus()
+
+    def _show_place(self) -> None:
+        page, subject = self.history.here
+        self._pages.setCurrentWidget(page)
+        page.present(subject)
+        page.setFocus()
+        self.sidebar.mark(self.history.here)
+        self._reflect()
+
+    def _leave_missing_folder(self) -> None:
+        folder, catalogue = self.photos_page.folder, self.backend.catalogue
+        if self.page is self.photos_page and folder and catalogue and not catalogue.counts[folder]:
+            if not (self.folders.is_root(folder) or self.folders.is_excluded(folder)):
+                self.go(Place(self.photos_page))
+        self._reflect()
+
+    def _reflect(self) -> None:
+        self._title.setText(self.page.title())
+        self.commands.enable()
+
+    def say(self, text: str) -> None:
+        self.notice.say(text, ("Dismiss", self.notice.hide))
+        self._notice_timer.start()
+
+    def search(self, search: Search) -> None:
+        self.go(Place(self.search_page, search))
+
+    def look_up(self, paths: list[Path]) -> None:
+        self.many_page.start(paths)
+        self.go(Place(self.many_page))
+
+    def find_matches(self, photo: Photo) -> None:
+        self._with_picture_of(photo, lambda asked: self.search(Search(asked)))
+
+    def inspect(self, picture: Asked | Photo) -> None:
+        if isinstance(picture, Photo):
+            self._with_picture_of(picture, self.inspect)
+        else:
+            self.go(Place(self.relevance_page, picture))
+
+    def _with_picture_of(self, photo: Photo, then: Callable[[Asked], None]) -> None:
+        """An offline photo still has its thumbnail."""
+
+        def fetch() -> Asked:
+            source = photo.path if os.path.isfile(photo.path) else self.backend.library.thumbnail(photo)  # noqa: PTH113
+            return Asked(source, words.name(photo.path), photo.path)
+
+        self.backend.drawing.submit(fetch, then)
+
+    def choose_pictures(self) -> None:
+        dialogs.choose_pictures(self, self.take_paths)
+
+    def choose_lookups(self) -> None:
+        dialogs.choose_folder(self, "Look Up the Pictures in a Folder", lambda folder: self.look_up([folder]))
+
+    def filter_photos(self) -> None:
+        self.go(Place(self.photos_page, self.photos_page.folder))
+        self.photos_page.filter.setFocus()
+        self.photos_page.filter.selectAll()
+
+    def take_paths(self, paths: list[Path]) -> None:
+        paths = [path.absolute() for path in paths]
+        if all(map(os.path.isdir, paths)):
+            self._take_folders(paths)
+        elif len(paths) == 1:
+            self.search(Search(Asked.file(paths[0])))
+        else:
+            self.look_up(paths)
+
+    def _take_folders(self, paths: list[Path]) -> None:
+        def add() -> None:
+            self.backend.indexer.index(*paths)
+            self.go(Place(self.photos_page))
+
+        if self.backend.catalogue and not self.backend.catalogue.status.folders:
+            add()
+        elif self.page is self.many_page:
+            self.look_up(paths)
+        else:
+            named = f"“{words.name(paths[0])}”" if len(paths) == 1 else f"these {len(paths)} folders"
+            question = f"Add {named} to the library, or look up which of the pictures you already have?"
+            dialogs.ask(self, question, ("Add to Library", add), ("Look Up", partial(self.look_up, paths)))
+
+    def paste(self) -> None:
+        self._take(QGuiApplication.clipboard().mimeData() or QMimeData(), "the pasted picture")
+
+    def _take(self, mime: QMimeData, name: str) -> None:
+        def search(data: bytes) -> None:
+            self.search(Search(Asked(data, name)))
+
+        if paths := desktop.files_in(mime):
+            self.take_paths(paths)
+        elif isinstance(picture := desktop.picture_in(mime), QImage):
+            self.backend.drawing.submit(partial(desktop.as_png, picture), search)
+        elif picture:
+            search(picture)
+        elif mime.hasUrls() or mime.text().startswith(("http:", "https:")):
+            self.say("That is only a link, and Inlier never goes online. Copy the picture itself, then paste it here.")
+        else:
+            self.say("There is no picture in that. Copy a picture or its file, then paste it here.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None:  # a photo on its way out is not a search
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, its source would delete the file
+            event.accept()
+
+    dragMoveEvent = dragEnterEvent  # type: ignore[assignment]
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self._take(event.mimeData(), "the dropped picture")
+        self.activateWindow()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if by := {Qt.MouseButton.BackButton: -1, Qt.MouseButton.ForwardButton: 1}.get(event.button()):
+            self.step(by)
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def switch_to(self, library: Library) -> None:
+        self._remember()
+        self.switching.emit(library)
+
+    def _restore(self) -> None:
+        saved = preferences()
+        self.resize(1280, 760)
+        if isinstance(geometry := saved.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        for splitter in self.findChildren(QSplitter):
+            if isinstance(state := saved.value(f"splitters/{splitter.objectName()}"), QByteArray):
+                splitter.restoreState(state)
+        self.side.setHidden(bool(saved.value("sidebar_hidden", False, bool)))
+        self.photos_page.order.setCurrentIndex(bool(saved.value("by_name", False, bool)))
+
+    def _remember(self) -> None:
+        saved = preferences()
+        saved.setValue("geometry", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            if splitter.objectName():
+                saved.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
+        saved.setValue("sidebar_hidden", self.side.isHidden())
+        saved.setValue("by_name", self.photos_page.order.currentIndex() == 1)
+
+    def closeEvent(self, _: QCloseEvent) -> None:
+        self._remember()
+        self.backend.close()
+
+
+def _is_for_folder(label: str) -> bool:
+    return "Folder" in label or "Offline" in label
