@@ -42,6 +42,9 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
     def photos() -> Any:
         return w.page.photos()
 
+    def lookups() -> Any:
+        return w.page.lookups()
+
     def canvas() -> Any:
         return w.page.canvas()
 
@@ -56,8 +59,8 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
             Command("Search with a Picture…", (Key.Open,), lambda _: w.choose_pictures(), icon="image-search-outline"),
             Command("Look Up a Folder…", ("Ctrl+Shift+O",), lambda _: w.choose_lookups()),
             None,
-            Command("Export CSV…", ("Ctrl+E",), partial(sharing.export, w), lambda: w.page.lookups(), "table-arrow-right"),
-            Command("Save View as Picture…", (Key.Save,), partial(sharing.save_view, w), canvas, "content-save-outline"),
+            Command("Export CSV…", ("Ctrl+E",), partial(sharing.export, w), lookups, "table-arrow-right"),
+            Command("Save View as Picture…", (Key.Save,), partial(sharing.save_view, w), canvas, "camera-outline"),
             None,
             Command("Close Window", (Key.Close,), lambda _: w.close()),
             Command("Quit", ("Ctrl+Q",), lambda _: w.close(), role=QAction.MenuRole.QuitRole),
@@ -71,7 +74,7 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
         "&Library": [
             Command("Add Folder…", ("Ctrl+D",), lambda _: folders.choose(), icon="folder-plus-outline"),
             Command("Refresh", (Key.Refresh,), lambda _: indexer.index()),
-            Command("Pause or Resume Indexing", ("Ctrl+P",), lambda _: indexer.toggle_pause(), lambda: indexer.progress),
+            Command("Pause or Resume", ("Ctrl+P",), lambda _: indexer.toggle_pause(), lambda: indexer.progress),
             None,
             Command("Relocate Folder…", (), folders.relocate, folder_if(lambda it: not folders.is_excluded(it))),
             Command("Forget Offline Photos…", (), folders.prune, folder_if(folders.has_offline)),
@@ -103,7 +106,7 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
             Command("Zoom Out", (Key.ZoomOut,), lambda view: view.zoom(1 / 1.5), canvas),
             Command("Zoom to Fit", ("Ctrl+0",), lambda view: view.fit(), canvas),
             None,
-            Command("Show or Hide Sidebar", ("F9",), lambda _: w.side.setHidden(not w.side.isHidden()), icon="dock-left"),
+            Command("Show or Hide Sidebar", ("F9",), lambda _: w.toggle_sidebar(), icon="dock-left"),
             Command("Full Screen", (Key.FullScreen,), lambda _: w.toggle_full_screen()),
         ],
         "&Help": [

@@ -67,7 +67,6 @@ def run(library: Path | None, images: list[Path]) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would keep Ctrl+C waiting
     application = _Application()
     theme.install(application)
-    sys.excepthook = about.report_crash
     try:
         opened, problem = first_library(library)
     except (InlierError, OSError) as error:
@@ -78,6 +77,7 @@ def run(library: Path | None, images: list[Path]) -> int:
         window.say(problem)
     if images:
         window.take_paths(images)
+    sys.excepthook = about.report_crash
     status = application.exec()
     preferences().sync()
     if not wait_for_closing(_CLOSING_SECONDS):

@@ -22,7 +22,7 @@ def reveal(window: "Window", photos: list[Photo]) -> None:
     path = photos[0].path
     window.backend.reading.submit(
         lambda: desktop.select_in_file_manager(desktop.require_online(path)),
-        lambda selected: selected or desktop.open_file(path.parent),
+        lambda selected: None if selected else desktop.open_file(path.parent),
     )
 
 

@@ -27,7 +27,10 @@ class Sidebar(QTreeWidget):
     chosen = Signal(object)  # a Place
 
     def __init__(self, backend: Backend, photos: Page, skipped: Page, others: Sequence[tuple[Page, str]]) -> None:
-        super().__init__(columnCount=2, headerHidden=True, indentation=14, uniformRowHeights=True)
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setIndentation(14)
+        self.setUniformRowHeights(True)
         self._backend, self._photos = backend, photos
         self._here = Place(photos)
         self._all = _Item(self._here, photos.title(), "image-multiple-outline")

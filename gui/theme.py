@@ -29,8 +29,8 @@ GREY = QColor("#7d838e")  # for items, which copy their colour and so cannot fol
 
 _STYLE = """
 QMainWindow, QDialog {{ background: {page}; }}
-#sidebar {{ background: {side}; }}
-#bar {{ border-bottom: 1px solid {line}; }}
+#side {{ background: {side}; }}
+#bar {{ border: none; border-bottom: 1px solid {line}; }}
 #foot {{ border-top: 1px solid {line}; }}
 #notice {{ background: {notice}; }}
 QSplitter::handle {{ background: {line}; }}

@@ -140,14 +140,16 @@ class Segments(QFrame):
 
     def __init__(self, labels: Iterable[str]) -> None:
         super().__init__()
-        self.buttons = [QToolButton(text=label) for label in labels]
+        self.buttons: list[QToolButton] = []
         self._group = QButtonGroup(self)
-        for index, button in enumerate(self.buttons):
+        for index, label in enumerate(labels):
+            self.buttons.append(button := QToolButton())
+            button.setText(label)
             button.setCheckable(True)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self._group.addButton(button, index)
         self.buttons[0].setChecked(True)
-        self._group.idToggled.connect(lambda index, on: on and self.chosen.emit(index))
+        self._group.idToggled.connect(lambda index, on: self.chosen.emit(index) if on else None)
         _fill(QHBoxLayout(self), self.buttons, (0, 0), 2)
 
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QMouseEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget
 
 from inlier.engine.api import Library, Photo, default_location
 from inlier.gui import desktop, dialogs, words
@@ -27,6 +27,7 @@ from inlier.gui.sidebar import Activity, Sidebar
 from inlier.gui.widgets import STRETCH, Line, Notice, column, push_button, row, split, tool_button
 
 _NOTICE_MS = 15_000
+_SHARING = "Open", desktop.REVEAL, "Save View as Picture…", "Export CSV…"
 
 
 class Window(QMainWindow):
@@ -46,7 +47,7 @@ class Window(QMainWindow):
         self.notice, self._title, self._pages = Notice(), Line(scale=1.1, bold=True), QStackedWidget()
         self._notice_timer = QTimer(self, interval=_NOTICE_MS, singleShot=True)
         self.side = QFrame()
-        self.commands = Actions(self)
+        self.commands = Actions(self)  # type: ignore[arg-type]  # mypy meets this module under two names
         self._lay_out()
         self._connect()
         own = library.location != default_location().resolve()
@@ -63,13 +64,13 @@ class Window(QMainWindow):
             page.changed.connect(self._reflect)
             page.opened.connect(commands["Find Matches"].trigger)
         add = row(tool_button(commands["Add Folder…"], labelled=True), STRETCH, margins=(8, 6))
-        self.side.setObjectName("sidebar")
+        self.side.setObjectName("side")
         self.side.setMinimumWidth(190)
         column(row(self.sidebar, margins=(0, 8)), add, self.activity, on=self.side)
         bar = row(
             *(tool_button(commands[label]) for label in ("Show or Hide Sidebar", "Back", "Forward")),
             self._title,
-            *(tool_button(commands[label]) for label in ("Open", desktop.REVEAL, "Save View as Picture…", "Export CSV…")),
+            *(tool_button(commands[label]) for label in _SHARING),
             tool_button(commands["Relevance"], labelled=True),
             push_button("Search with a Picture…", self.choose_pictures, primary=True),
             name="bar",
@@ -78,7 +79,7 @@ class Window(QMainWindow):
         self.setCentralWidget(split("sidebar", self.side, column(bar, self.notice, self._pages), 210))
         for view in self.findChildren(PictureList):
             view.addActions(commands.menus["&Photo"].actions())
-        self.sidebar.addActions([action for action in commands.menus["&Library"].actions() if _is_for_folder(action.text())])
+        self.sidebar.addActions(commands.menus["&Library"].actions()[:-4])  # all but those for other libraries
 
     def _connect(self) -> None:
         self.sidebar.chosen.connect(self._choose_place)
@@ -115,9 +116,9 @@ class Window(QMainWindow):
 
     def _leave_missing_folder(self) -> None:
         folder, catalogue = self.photos_page.folder, self.backend.catalogue
-        if self.page is self.photos_page and folder and catalogue and not catalogue.counts[folder]:
-            if not (self.folders.is_root(folder) or self.folders.is_excluded(folder)):
-                self.go(Place(self.photos_page))
+        listed = self.folders.is_root(folder) or self.folders.is_excluded(folder)
+        if self.page is self.photos_page and folder and catalogue and not (listed or catalogue.counts[folder]):
+            self.go(Place(self.photos_page))
         self._reflect()
 
     def _reflect(self) -> None:
@@ -222,6 +223,9 @@ class Window(QMainWindow):
         if by := {Qt.MouseButton.BackButton: -1, Qt.MouseButton.ForwardButton: 1}.get(event.button()):
             self.step(by)
 
+    def toggle_sidebar(self) -> None:
+        self.side.setHidden(not self.side.isHidden())
+
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
@@ -252,7 +256,3 @@ class Window(QMainWindow):
     def closeEvent(self, _: QCloseEvent) -> None:
         self._remember()
         self.backend.close()
-
-
-def _is_for_folder(label: str) -> bool:
-    return "Folder" in label or "Offline" in label

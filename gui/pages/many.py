@@ -37,7 +37,7 @@ class ManyPage(Page):
         self.message, self.notice = Message(), Notice()
         self._status, self._progress = Line(muted=True), progress_bar("Looking up")
         self._progress.setFixedWidth(140)
-        self.pause = push_button("Pause", lambda: self.batch and self.batch.set_paused(not self.batch.paused))
+        self.pause = push_button("Pause", self._toggle_pause)
         self.accept = push_button("Match (Y)", partial(self._review, True))
         self.reject = push_button("No Match (N)", partial(self._review, False))
         self.accept.setShortcut(QKeySequence("Y"))
@@ -80,6 +80,10 @@ class ManyPage(Page):
 
     def canvas(self) -> Canvas | None:
         return self.comparison.canvas if self.query() else None
+
+    def _toggle_pause(self) -> None:
+        if self.batch:
+            self.batch.set_paused(not self.batch.paused)
 
     def _current(self) -> Lookup | None:
         at = self.list.current()

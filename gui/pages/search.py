@@ -1,7 +1,7 @@
 """One search: its results, and why each of them matched."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -95,7 +95,9 @@ class SearchPage(Page):
             self._backend.searching.submit(work, self._show, self._fail, key=self)
 
     def title(self) -> str:
-        return f"Search for {'part of ' * bool(self.search.region)}{self.search.asked.name}" if self.search else "Search"
+        return (
+            f"Search for {'part of ' * bool(self.search.region)}{self.search.asked.name}" if self.search else "Search"
+        )
 
     def photos(self) -> list[Photo]:
         return [match.photo for match, _ in self.list.selected()]
@@ -107,7 +109,7 @@ class SearchPage(Page):
         if not (self.search and self.search.results):
             return []
         asked = self.search.asked
-        shown = Results(**vars(self.search.results) | {"matches": tuple(match for match, _ in self.list.items)})
+        shown = replace(self.search.results, matches=tuple(match for match, _ in self.list.items))
         return [Lookup(asked.name if isinstance(asked.source, bytes) else str(asked.source), shown)]
 
     def canvas(self) -> Canvas | None:

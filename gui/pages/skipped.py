@@ -28,7 +28,7 @@ class SkippedPage(Page):
         super().__init__()
         self._backend = backend
         self._model, self._summary = _Model(self), Line(muted=True)
-        self.list = QListView(uniformItemSizes=True, textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName("Skipped files")
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setSpacing(8)

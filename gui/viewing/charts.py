@@ -62,19 +62,18 @@ class Curve(_Chart):
             return
         values, chances = marks.description.factors[marks.factor].curve.T
         plot, top = QRectF(36, 10, self.width() - 44, self.height() - 32), np.ceil(chances.max() * 10 + 1e-6) / 10
-        for share in (0, 0.5, 1):
+        for share, side in ((0, _Align.AlignLeft), (0.5, _Align.AlignHCenter), (1, _Align.AlignRight)):
             y = plot.bottom() - share * plot.height()
             painter.setPen(COLOURS["line"])
             painter.drawLine(QPointF(plot.left(), y), QPointF(plot.right(), y))
             painter.setPen(COLOURS["muted"])
             painter.drawText(QRectF(0, y - 9, 30, 18), _Align.AlignRight | _Align.AlignVCenter, f"{share * top:.0%}")
-            side = {0: _Align.AlignLeft, 1: _Align.AlignRight}.get(share, _Align.AlignHCenter)  # type: ignore[call-overload]
             value = values.min() + share * np.ptp(values)
             painter.drawText(plot.adjusted(0, 0, 0, 21), side | _Align.AlignBottom, f"{value:.3g}")
         across = np.interp(values, (values.min(), values.max()), (plot.left(), plot.right()))
         points = np.column_stack([across, plot.bottom() - chances / top * plot.height()])
         painter.setPen(QPen(COLOURS["text"], 1.2))
         painter.drawPolyline(as_polygon(points))
-        for (x, y), strength in zip(points.tolist(), np.interp(chances, marks.span, (0, 1)).tolist(), strict=True):
+        for x, y, strength in np.column_stack([points, np.interp(chances, marks.span, (0, 1))]).tolist():
             painter.setBrush(colour_of(strength))
             painter.drawEllipse(QPointF(x, y), 4, 4)

@@ -11,10 +11,10 @@ from inlier.gui.viewing.pane import Pane, as_array, as_polygon, as_transform, ma
 
 # Sky blue, vermilion and yellow stay apart for every kind of colour blindness.
 _INLIER, _REJECTED, _OUTLINE = QColor("#5fd0ff"), QColor("#ff6a2b"), QColor("#ffe14d")
-_MOST_LINES = 60  # more would hide the pictures; zooming in brings out the rest
+_MOST_LINES = 48  # more would hide the pictures; zooming in brings out the rest
 _REACH = 7
 _PATCH = 132
-_PATCH_SCALES = 12  # keypoint scales across a patch
+_PATCH_SCALES = 24  # keypoint scales across a patch
 _CAPTION = 14
 
 
@@ -183,14 +183,19 @@ class PairCanvas(Canvas):
         draw_plate(painter, plate)
         for side, (pane, (x, y, size)) in enumerate(zip(self.panes, line.tolist(), strict=True)):
             frame = QRectF(plate.left() + 6 + side * (_PATCH + 6), plate.top() + 6, _PATCH, _PATCH)
-            scale = _PATCH / (_PATCH_SCALES * max(size, 1.5))
-            self.sharpen(pane.bitmap, scale)
+            point, turn = QPointF(x, y), QTransform()
+            if side and self._link and colour is _INLIER:  # turned and mirrored as in the query
+                turn, size = self._link.inverted()[0], line[0, 2]
+            scale = _PATCH / (_PATCH_SCALES * size)
+            detail = scale * magnification(turn, point)
+            self.sharpen(pane.bitmap, detail)
             painter.save()
             painter.setClipRect(frame)
             painter.translate(frame.center())
             painter.scale(scale, scale)
-            painter.translate(-x, -y)
-            pane.bitmap.draw(painter, scale)
+            painter.translate(-turn.map(point))
+            painter.setTransform(turn, combine=True)
+            pane.bitmap.draw(painter, detail)
             painter.restore()
             painter.setPen(QPen(colour, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
