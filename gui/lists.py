@@ -157,7 +157,8 @@ class PictureList(QListView):
         self._draw_badges(painter, line.left(), line.top() + 1, card.badges)
 
     def _draw_selection(self, painter: QPainter, rect: QRect, state: QStyle.StateFlag) -> None:
-        focused = state & QStyle.StateFlag.State_HasFocus
+        in_use = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_KeyboardFocusChange
+        focused = state & QStyle.StateFlag.State_HasFocus and state & in_use
         painter.setPen(COLOURS["accent"] if focused else Qt.PenStyle.NoPen)
         painter.setBrush(COLOURS["chosen"] if state & QStyle.StateFlag.State_Selected else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
@@ -199,6 +200,9 @@ class PictureGrid(PictureList):
         self.setWrapping(True)
         self.setUniformItemSizes(True)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.verticalScrollBar()  # it keeps its room, so that tiles keep their size, but hides its handle
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
         self.setViewportMargins(8, 6, 0, 0)
         self.setGridSize(QSize(_TILE, _TILE))
 

@@ -49,7 +49,7 @@ class Sidebar(QTreeWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("excluded") + 14)
+        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("excluded") + 20)
         self.currentItemChanged.connect(self._choose)
         self.itemExpanded.connect(self._branch)
         backend.catalogued.connect(self._fill)
@@ -108,7 +108,8 @@ class Sidebar(QTreeWidget):
     def _branch(self, item: QTreeWidgetItem) -> None:
         """Subfolders are added when they are first shown."""
         if isinstance(item, _Item) and not item.childCount() and self._backend.catalogue:
-            item.addChildren([self._folder(path) for path in self._backend.catalogue.subfolders[item.place.subject]])
+            subfolders = self._backend.catalogue.subfolders.get(item.place.subject, [])
+            item.addChildren([self._folder(path) for path in subfolders])
 
 
 class Activity(QFrame):

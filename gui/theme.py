@@ -37,12 +37,12 @@ QSplitter::handle {{ background: {line}; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
 QListView, QTreeView {{ border: none; background: transparent; outline: none; }}
 QTreeView {{ show-decoration-selected: 1; selection-background-color: {chosen}; }}
-QTreeView::item {{ padding: 5px 2px; }}
+QTreeView::item {{ padding: 5px 6px 5px 2px; }}
 QTreeView::item:selected {{ background: {chosen}; color: {text}; }}
-QHeaderView::section {{ background: {page}; color: {muted}; border: none; padding: 6px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 6px; padding: 4px; }}
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {chosen}; }}
+QToolButton:checked:disabled {{ background: transparent; }}
 QPushButton, QLineEdit, QComboBox {{
     background: {control}; border: 1px solid {line}; border-radius: 6px; padding: 5px 8px;
 }}
@@ -59,6 +59,7 @@ QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 12px; }}
 QScrollBar:horizontal {{ height: 12px; }}
 QScrollBar::handle {{ background: {faint}; border-radius: 3px; margin: 3px; min-height: 30px; min-width: 6px; }}
+QScrollBar::handle:disabled {{ background: transparent; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 """

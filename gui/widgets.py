@@ -72,6 +72,14 @@ def tool_button(action: QAction, labelled: bool = False) -> QToolButton:
     return button
 
 
+def toggle(text: str) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setCheckable(True)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
 def push_button(text: str, handler: Callable[[], object], primary: bool = False) -> QPushButton:
     button = QPushButton(text)
     button.setObjectName("primary" * primary)
@@ -140,13 +148,9 @@ class Segments(QFrame):
 
     def __init__(self, labels: Iterable[str]) -> None:
         super().__init__()
-        self.buttons: list[QToolButton] = []
+        self.buttons = [toggle(label) for label in labels]
         self._group = QButtonGroup(self)
-        for index, label in enumerate(labels):
-            self.buttons.append(button := QToolButton())
-            button.setText(label)
-            button.setCheckable(True)
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for index, button in enumerate(self.buttons):
             self._group.addButton(button, index)
         self.buttons[0].setChecked(True)
         self._group.idToggled.connect(lambda index, on: self.chosen.emit(index) if on else None)

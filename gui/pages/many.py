@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
 from inlier.engine.api import Lookup, Outcome, Photo, Region, printable
@@ -40,8 +40,9 @@ class ManyPage(Page):
         self.pause = push_button("Pause", self._toggle_pause)
         self.accept = push_button("Match (Y)", partial(self._review, True))
         self.reject = push_button("No Match (N)", partial(self._review, False))
-        self.accept.setShortcut(QKeySequence("Y"))
-        self.reject.setShortcut(QKeySequence("N"))
+        for key, button in (("Y", self.accept), ("N", self.reject)):
+            # A button's own shortcut clicks a moment later, when a quick reviewer has moved on.
+            QShortcut(QKeySequence(key), self).activated.connect(button.click)
         self._bar = row(self.tabs, self._status, self._progress, self.pause, name="bar", gap=14)
         self._body = QStackedWidget()
         self._body.addWidget(self.message)

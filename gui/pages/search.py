@@ -89,6 +89,7 @@ class SearchPage(Page):
         if search.results:
             self._show(search.results)
         else:
+            self.comparison.modes.buttons[0].setChecked(True)
             self._side.setCurrentWidget(self.waiting)
             self._say_waiting()
             work = partial(_run, self._backend.library, search, control)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from inlier.engine.api import Match, Region, Source
 from inlier.gui import words
@@ -11,7 +11,7 @@ from inlier.gui.viewing.aligned import AlignedCanvas, Blend
 from inlier.gui.viewing.bitmap import Bitmap
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.pair import PairCanvas, link_of
-from inlier.gui.widgets import STRETCH, Line, Segments, column, row
+from inlier.gui.widgets import STRETCH, Line, Segments, column, row, toggle
 
 MODES = ("Side by Side", *Blend)
 
@@ -27,7 +27,7 @@ class ComparisonView(QWidget):
         self.pair, self.aligned = PairCanvas(backend.drawing), AlignedCanvas(backend.drawing)
         self.headline, self.detail = Line(scale=1.2, bold=True), Line(muted=True)
         self.modes = Segments(MODES)
-        self.lines, self.rejected = QCheckBox("Lines"), QCheckBox("Rejected")
+        self.lines, self.rejected = toggle("Lines"), toggle("Rejected")
         self.lines.setChecked(True)
         self.lines.setToolTip("Join the details that match. Point at a line to see both ends enlarged.")
         self.rejected.setToolTip("Also join details that look alike but lie in the wrong place.")
@@ -35,7 +35,7 @@ class ComparisonView(QWidget):
         self._canvases.addWidget(self.pair)
         self._canvases.addWidget(self.aligned)
         head = row(column(self.headline, self.detail, gap=2), name="bar", margins=(14, 8))
-        foot = row(self.modes, STRETCH, self.lines, self.rejected, name="foot", gap=12)
+        foot = row(self.modes, STRETCH, self.lines, self.rejected, name="foot", gap=2)
         column(head, self._canvases, foot, on=self)
         for signal in (self.modes.chosen, self.lines.toggled, self.rejected.toggled):
             signal.connect(self._refresh)
@@ -47,7 +47,7 @@ class ComparisonView(QWidget):
 
     def show_query(self, source: Source | None, region: Region | None = None) -> None:
         self.pair.region = region
-        if source != self._source:
+        if source is not self._source:  # a file of the same name may have changed
             self._source, self._query = source, None
             self._backend.drawing.drop((self, "query"))
             if source is not None:  # if it can't be read, the search says why

@@ -105,12 +105,9 @@ class PairCanvas(Canvas):
             return
         photo = self.panes[1]
         draw_tag(painter, photo.shown, "Preview of the offline photo" if photo.bitmap.preview else "In your library")
-        if self._comparison.verified:
+        if self._link:
             for pane, corners in zip(self.panes, self._comparison.outline, strict=False):
-                painter.save()
-                painter.setClipRect(pane.rect.adjusted(-2, -2, 2, 2))
-                draw_outline(painter, as_polygon(pane.to_screen(corners)), _OUTLINE)
-                painter.restore()
+                _spotlight(painter, pane, as_polygon(pane.to_screen(corners)), _OUTLINE, 70)
         for lines, colour in self.visible_lines():
             self._draw_lines(painter, self.on_screen(lines), colour)
         if hovered := self.hovered():
@@ -154,11 +151,7 @@ class PairCanvas(Canvas):
             box = query.transform.mapRect(QRectF(*self.region).translated(-0.5, -0.5))
         else:
             return
-        around = QPainterPath()
-        around.addRect(query.shown)
-        around.addRect(box & query.shown)
-        painter.fillPath(around, QColor(0, 0, 0, 130))
-        draw_outline(painter, QPolygonF(box & query.shown), QColor("white"))
+        _spotlight(painter, query, QPolygonF(box & query.shown), QColor("white"), 110)
 
     def _draw_lines(self, painter: QPainter, ends: np.ndarray, colour: QColor) -> None:
         # Only hairlines take Qt's fast path, so a stroke is a few of them side by side.
@@ -201,6 +194,17 @@ class PairCanvas(Canvas):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for centre in (frame.center(), ends.at(side)):
                 painter.drawEllipse(centre, 7, 7)
+
+
+def _spotlight(painter: QPainter, pane: Pane, area: QPolygonF, colour: QColor, dimming: int) -> None:
+    around = QPainterPath()
+    around.addRect(pane.shown)
+    around.addPolygon(area)
+    painter.save()
+    painter.setClipRect(pane.shown.adjusted(-2, -2, 2, 2))
+    painter.fillPath(around, QColor(0, 0, 0, dimming))
+    draw_outline(painter, area, colour)
+    painter.restore()
 
 
 def link_of(comparison: Comparison | None) -> QTransform | None:

@@ -1,0 +1,105 @@
+"""Regenerates the guide's pictures from scikit-image's photos: `uv run python docs/screenshots.py [FOLDER]`."""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PIL import Image, ImageOps
+from PySide6.QtCore import QEventLoop, QPointF, QSettings, QTimer
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QApplication
+
+from inlier.engine.api import Library
+from inlier.gui import theme
+from inlier.gui.backend import wait_for_closing
+from inlier.gui.window import Window
+
+DOCS = Path(__file__).resolve().parent
+sys.path.append(str(DOCS.parent / "tests"))
+
+import samples  # noqa: E402
+
+ALBUMS = {
+    "Home": ("cat", "coffee", "motorcycle", "camera"),
+    "Space": ("astronaut", "rocket", "galaxies"),
+    "Studies": ("brick", "coins", "grass", "tissue"),
+}
+
+
+def make_photos(pictures: Path, asked: Path) -> None:
+    for album, names in ALBUMS.items():
+        samples.fill(pictures / album, names)
+    samples.save(samples.photo(samples.OTHER_VIEW), pictures / "Home" / "motorcycle 2.jpg")
+    samples.save(samples.phone_shot(samples.photo("astronaut")), asked / "phone shot.jpg")
+    samples.save(ImageOps.mirror(samples.crop(samples.photo("motorcycle"), 0.25)), asked / "crop.jpg")
+    samples.save(ImageOps.grayscale(samples.crop(samples.photo("coffee"), 0.6)), asked / "scan.jpg")
+    samples.save(samples.photo("page.png"), asked / "page.jpg")
+    (asked / "broken.jpg").write_text("not a picture")
+
+
+def settle(window: Window) -> None:
+    quiet_since, loop = time.monotonic(), QEventLoop()
+    while time.monotonic() < quiet_since + 0.2:
+        QTimer.singleShot(20, loop.quit)
+        loop.exec()
+        if not window.backend.idle:
+            quiet_since = time.monotonic()
+
+
+def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
+    def shoot(name: str) -> None:
+        settle(window)
+        window.grab().save(str(path := out / f"{name}.png"))
+        with Image.open(path) as image:
+            image.convert("RGB").save(path, optimize=True)
+
+    comparison = window.search_page.comparison
+    shoot("welcome")
+    window.take_paths([pictures])
+    settle(window)
+    window.sidebar.expandAll()
+    shoot("library")
+    window.take_paths([asked / "crop.jpg"])
+    shoot("search")
+    window.take_paths([asked / "phone shot.jpg"])
+    settle(window)
+    lines, _ = comparison.pair.visible_lines()[0]
+    comparison.pair.pointer = QPointF(*max(comparison.pair.on_screen(lines)[:, 1], key=lambda end: end[1]))
+    shoot("patches")
+    window.look_up([asked])
+    settle(window)
+    window.many_page.tabs.buttons[0].click()
+    shoot("many")
+    theme.choose("Dark")
+    window.take_paths([asked / "scan.jpg"])
+    settle(window)
+    window.commands["Wipe"].trigger()
+    shoot("wipe")
+    window.commands["Relevance"].trigger()
+    window.relevance_page.factor.setCurrentIndex(1)
+    shoot("relevance")
+
+
+def main() -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder).resolve()
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        application = QApplication([])
+        application.setFont(QFont("Inter", 10))
+        os.environ["HOME"] = os.environ["USERPROFILE"] = str(home)  # so that paths show as ~/Pictures
+        make_photos(home / "Pictures", home / "Scans")
+        theme.install(application)
+        theme.choose("Light")
+        window = Window(Library(home / "library"))
+        window.resize(1280, 720)
+        window.show()
+        tour(window, home / "Pictures", home / "Scans", Path(sys.argv[1]) if sys.argv[1:] else DOCS / "images")
+        window.close()
+        wait_for_closing(30)
+
+
+if __name__ == "__main__":
+    main()

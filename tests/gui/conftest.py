@@ -1,0 +1,75 @@
+import pytest
+from PySide6.QtCore import QSettings
+
+import samples
+from inlier.engine.api import Library
+from inlier.gui import theme
+from inlier.gui.backend import wait_for_closing
+from inlier.gui.window import Window
+
+PATIENCE_MS = 120_000  # the first search compiles
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _themed(qapp, tmp_path_factory):
+    _keep_settings_in(tmp_path_factory.mktemp("settings"))
+    theme.install(qapp)
+
+
+def _keep_settings_in(folder):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(tmp_path, monkeypatch):
+    _keep_settings_in(tmp_path / "settings")
+    monkeypatch.setattr("platformdirs.user_log_path", lambda *_, **__: tmp_path / "log")
+
+
+@pytest.fixture
+def until(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+
+@pytest.fixture
+def settle(until):
+    return lambda window: until(lambda: window.backend.idle)
+
+
+@pytest.fixture
+def open_window(qtbot, settle):
+    windows = []
+
+    def open_(location):
+        windows.append(window := Window(Library(location)))
+        window.show()
+        settle(window)
+        return window
+
+    yield open_
+    for window in windows:
+        window.close()
+    assert wait_for_closing(60)
+    for window in windows:
+        window.deleteLater()
+
+
+@pytest.fixture
+def window(open_window, indexed):
+    """On the album's library, which tests must not change."""
+    return open_window(indexed.location)
+
+
+@pytest.fixture
+def empty_window(open_window, tmp_path):
+    return open_window(tmp_path / "library")
+
+
+@pytest.fixture
+def crop(tmp_path):
+    return samples.save(samples.crop(samples.photo("astronaut"), 0.3), tmp_path / "asked" / "crop.jpg")
+
+
+@pytest.fixture
+def stranger(tmp_path):
+    return samples.save(samples.photo("page.png"), tmp_path / "asked" / "stranger.jpg")

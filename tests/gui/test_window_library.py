@@ -1,0 +1,210 @@
+import os
+import sys
+
+import pytest
+from driving import answer, choose_path, click, click_place, command, drop, shown
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit, QMessageBox, QSlider
+
+import samples
+from inlier.engine.api import Library, default_location
+from inlier.gui import about, dialogs
+from inlier.gui.app import first_library
+from inlier.gui.backend import wait_for_closing
+
+
+def listed(window):
+    return sorted(photo.path.name for photo in window.photos_page.grid.items)
+
+
+@pytest.fixture
+def photos(tmp_path):
+    samples.fill(tmp_path / "photos", ["astronaut"])
+    samples.fill(tmp_path / "photos" / "pets", ["cat"])
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def small(empty_window, settle, photos):
+    drop(empty_window, photos)
+    settle(empty_window)
+    return empty_window
+
+
+def test_first_run_offers_the_pictures_folder_and_lists_skipped_files(open_window, settle, photos, monkeypatch):
+    (photos / "broken.jpg").write_text("not a picture")
+    monkeypatch.setattr(dialogs, "pictures_folder", lambda: photos)
+    window = open_window(None)
+    click(window.photos_page.message.buttons[0])
+    assert window.activity.isVisible()
+    settle(window)
+    assert listed(window) == ["astronaut.jpg", "cat.jpg"]
+    assert not window.activity.isVisible()
+    assert click_place(window, "Skipped Files").text(1) == "1"
+    assert window.skipped_page.list.model().index(0).data().startswith("broken.jpg: ")
+
+
+def test_grid_filters_and_sorts(window, settle):
+    page = window.photos_page
+    command(window, "Filter by Name")
+    QTest.keyClicks(window.focusWidget(), "co")
+    QTest.keyClick(page.order, Qt.Key.Key_Down)
+    settle(window)
+    assert [photo.path.name for photo in page.grid.items] == ["coffee.jpg", "coins.jpg"]
+    QTest.keyClicks(page.filter, "zzz")
+    settle(window)
+    click(page.message.buttons[0])
+    settle(window)
+    assert len(page.grid.items) == len(samples.FILES)
+
+
+def test_new_photos_become_searchable_by_themselves(small, settle, until, photos):
+    samples.fill(photos, ["coffee"])
+    until(lambda: "coffee.jpg" in listed(small))
+    drop(small, photos / "coffee.jpg")
+    settle(small)
+    assert small.search_page.headline.text() == "1 match"
+
+
+def test_a_refresh_that_finds_nothing_shows_no_progress(window, until):
+    indexer, seen = window.backend.indexer, []
+    indexer.progressed.connect(lambda: seen.append(window.activity.isVisible()))
+    indexer.change(lambda: None)
+    until(lambda: window.backend.idle)
+    assert seen and not any(seen)
+
+
+def test_pause_search_and_resume(empty_window, settle, until, album, crop):
+    window = empty_window
+    drop(window, album)
+    click(window.activity.pause)
+    assert window.activity.stage.text() == "Paused"
+    until(lambda: window.backend.library.status().unfinished)
+    drop(window, crop)
+    until(lambda: window.search_page.search.results)
+    assert "unfinished" in window.search_page.notice.label.text()
+    click(window.activity.pause)
+    settle(window)
+    click(window.search_page.notice.button)
+    settle(window)
+    assert window.search_page.headline.text() == "1 match"
+
+
+def test_closing_during_indexing_frees_the_library(empty_window, until, album):
+    drop(empty_window, album)
+    until(lambda: empty_window.backend.indexer.progress.total)
+    empty_window.close()
+    assert wait_for_closing(60)
+    with Library(empty_window.backend.library.location) as library:
+        library.index()
+        assert library.status().photos == len(samples.FILES)
+
+
+def test_exclude_include_and_remove(small, settle):
+    click_place(small, "photos")
+    QTest.keyClick(small.sidebar, Qt.Key.Key_Right)
+    click_place(small, "pets")
+    settle(small)
+    assert listed(small) == ["cat.jpg"]
+    command(small, "Exclude Folder…")
+    answer(small, "Exclude")
+    settle(small)
+    assert click_place(small, "pets").text(1) == "excluded"
+    command(small, "Include Folder Again")
+    settle(small)
+    assert click_place(small, "photos").text(1) == "2"
+    command(small, "Remove Folder…")
+    answer(small, "Remove")
+    settle(small)
+    assert small.photos_page.message.title.text().startswith("Find a photo")
+
+
+def test_offline_photos_match_and_can_be_relocated_or_forgotten(small, settle, photos, crop, tmp_path):
+    moved = photos.rename(tmp_path / "moved")
+    command(small, "Refresh")
+    drop(small, crop)
+    settle(small)
+    page = small.search_page
+    assert "offline" in page.list.card(0).badges
+    assert page.comparison.pair.panes[1].bitmap.preview and page.comparison.pair.visible_lines()
+    command(small, "Open")
+    settle(small)
+    assert "is offline" in small.notice.label.text()
+    assert click_place(small, "photos").text(1) == "offline"
+    command(small, "Relocate Folder…")
+    choose_path(small, moved)
+    settle(small)
+    assert click_place(small, "moved").text(1) == "2"
+    moved.rename(photos)
+    command(small, "Refresh")
+    settle(small)
+    command(small, "Forget Offline Photos…")
+    answer(small, "Forget")
+    settle(small)
+    assert listed(small) == []
+
+
+def test_dropped_folder_can_be_looked_up_instead(window, settle, crop):
+    drop(window, crop.parent)
+    answer(window, "Look Up")
+    settle(window)
+    assert [lookup.outcome for lookup in window.page.lookups()] == ["matched"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_names_stay_text(empty_window, settle, tmp_path):
+    odd = samples.save(samples.photo("cat"), tmp_path / "odd" / os.fsdecode(b"<b>caf\xe9 &amp;.jpg"))
+    drop(empty_window, odd.parent)
+    settle(empty_window)
+    drop(empty_window, odd)
+    settle(empty_window)
+    tip = empty_window.search_page.list.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
+    assert r"<b>caf\xe9 &amp;.jpg" in QTextDocumentFragment.fromHtml(tip).toPlainText()
+
+
+def test_new_library_needs_an_empty_folder(window, settle, qtbot, photos, tmp_path):
+    command(window, "New Library…")
+    choose_path(window, photos)
+    settle(window)
+    assert "not empty" in window.notice.label.text()
+    (tmp_path / "new").mkdir()
+    with qtbot.waitSignal(window.switching) as switch:
+        command(window, "New Library…")
+        choose_path(window, tmp_path / "new")
+    with switch.args[0] as library:
+        assert library.location == (tmp_path / "new").resolve()
+
+
+def test_layout_and_library_are_remembered(open_window, tmp_path):
+    first = open_window(tmp_path / "library")
+    command(first, "Show or Hide Sidebar")
+    first.close()
+    assert wait_for_closing(60)
+    with first_library(None)[0] as library:
+        assert library.location == first.backend.library.location
+    (tmp_path / "library").rename(tmp_path / "unplugged")
+    library, problem = first_library(None)
+    with library:
+        assert library.location == default_location().resolve() and "no library" in problem
+    assert open_window(tmp_path / "unplugged").side.isHidden()
+
+
+def test_controls_have_accessible_names_and_shortcuts_are_distinct(window):
+    controls = [w for kind in (QAbstractItemView, QComboBox, QLineEdit, QSlider) for w in window.findChildren(kind)]
+    own = [control for control in controls if control.window() is window and control is not window.sidebar.header()]
+    assert own and all(control.accessibleName() for control in own)
+    keys = [key.toString() for action in window.commands.values() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys))
+
+
+def test_about_and_unexpected_errors(window):
+    command(window, "About Inlier")
+    assert "LGPL" in shown(window, QMessageBox).text()
+    shown(window, QMessageBox).close()
+    window.activateWindow()
+    assert QTest.qWaitForWindowActive(window)
+    about.report_crash(KeyError, KeyError("the cause"), None)
+    assert "Something went wrong" in shown(window, QMessageBox).text()
+    assert "the cause" in about.log_file().read_text()
