@@ -63,8 +63,9 @@ def require_online(path: Path) -> Path:
     return path
 
 
-def open_file(path: Path) -> None:
-    QDesktopServices.openUrl(url_of(path))
+def open_file(path: Path) -> bool:
+    """Whether the system has a program for it."""
+    return QDesktopServices.openUrl(url_of(path))
 
 
 def select_in_file_manager(path: Path) -> bool:

@@ -15,15 +15,20 @@ if TYPE_CHECKING:
 
 
 def open_photo(window: "Window", photos: list[Photo]) -> None:
-    window.backend.reading.submit(partial(desktop.require_online, photos[0].path), desktop.open_file)
+    window.backend.reading.submit(partial(desktop.require_online, photos[0].path), partial(_open, window))
 
 
 def reveal(window: "Window", photos: list[Photo]) -> None:
     path = photos[0].path
     window.backend.reading.submit(
         lambda: desktop.select_in_file_manager(desktop.require_online(path)),
-        lambda selected: None if selected else desktop.open_file(path.parent),
+        lambda selected: None if selected else _open(window, path.parent),
     )
+
+
+def _open(window: "Window", path: Path) -> None:
+    if not desktop.open_file(path):
+        window.say(f"No program is set up to open {words.place(path)}.")
 
 
 def copy_files(photos: list[Photo]) -> None:

@@ -35,10 +35,12 @@ QMainWindow, QDialog {{ background: {page}; }}
 #notice {{ background: {notice}; }}
 QSplitter::handle {{ background: {line}; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
-QListView, QTreeView {{ border: none; background: transparent; outline: none; }}
-QTreeView {{ show-decoration-selected: 1; selection-background-color: {chosen}; }}
-QTreeView::item {{ padding: 5px 6px 5px 2px; }}
-QTreeView::item:selected {{ background: {chosen}; color: {text}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+#target {{ border: 3px solid {accent}; background: rgba(47, 114, 228, 30); }}
+PictureList, Sidebar, SkippedPage QListView {{ border: none; background: transparent; outline: none; }}
+Sidebar {{ show-decoration-selected: 1; selection-background-color: {chosen}; }}
+Sidebar::item {{ padding: 5px 6px 5px 2px; }}
+Sidebar::item:selected {{ background: {chosen}; color: {text}; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 6px; padding: 4px; }}
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {chosen}; }}

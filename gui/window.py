@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget
 
@@ -64,6 +64,10 @@ class Window(QMainWindow):
             page.changed.connect(self._reflect)
             page.opened.connect(commands["Find Matches"].trigger)
         add = row(tool_button(commands["Add Folder…"], labelled=True), STRETCH, margins=(8, 6))
+        self._target = QFrame(self)  # lights up under a drag
+        self._target.setObjectName("target")
+        self._target.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._target.hide()
         self.side.setObjectName("side")
         self.side.setMinimumWidth(190)
         column(row(self.sidebar, margins=(0, 8)), add, self.activity, on=self.side)
@@ -210,10 +214,17 @@ class Window(QMainWindow):
         if event.source() is None:  # a photo on its way out is not a search
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, its source would delete the file
             event.accept()
+            self._target.setGeometry(self.centralWidget().geometry())
+            self._target.show()
+            self._target.raise_()
 
     dragMoveEvent = dragEnterEvent  # type: ignore[assignment]
 
+    def dragLeaveEvent(self, _: QEvent) -> None:
+        self._target.hide()
+
     def dropEvent(self, event: QDropEvent) -> None:
+        self._target.hide()
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self._take(event.mimeData(), "the dropped picture")

@@ -1,6 +1,5 @@
 """The library's photos, and the welcome while there are none."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -59,13 +58,12 @@ class PhotosPage(Page):
         return self.grid.selected()
 
     def _select(self) -> None:
-        self._fetch(None, self.grid.scrollToTop)
+        self._fetch(None, keep_place=False)
 
     def _select_in_place(self) -> None:
-        bar = self.grid.verticalScrollBar()
-        self._fetch(self.grid.current(), lambda: bar.setValue(self._scrolled))
+        self._fetch(self.grid.current(), keep_place=True)
 
-    def _fetch(self, current: Photo | None, scroll: Callable[[], None]) -> None:
+    def _fetch(self, current: Photo | None, keep_place: bool) -> None:
         if not (catalogue := self._backend.catalogue):
             return
         select = partial(catalogue.select, self.folder, self.filter.text(), self.order.currentIndex() == 1)
@@ -75,10 +73,11 @@ class PhotosPage(Page):
             return photos, next((at for at, photo in enumerate(photos) if current and photo.path == current.path), None)
 
         def done(found: tuple[list[Photo], int | None]) -> None:
-            self._scrolled = self.grid.verticalScrollBar().value()
+            bar = self.grid.verticalScrollBar()
+            scrolled = bar.value() if keep_place else 0
             self.grid.fill(*found)
             self.grid.doItemsLayout()
-            scroll()
+            bar.setValue(scrolled)
             self._explain()
 
         self._backend.reading.submit(work, done, key=self)
@@ -101,9 +100,11 @@ class PhotosPage(Page):
         if self.grid.items:
             return
         if self.filter.text():
-            say("filter-outline", "No such name", "No photo here has that in its name or folder.", self._unfilter())
+            text = "No photo here has that in its name or folder."
+            say("filter-outline", "No such name", text, ("Clear Filter", self.filter.clear))
         elif self._backend.indexer.paused:
-            say("pause-circle-outline", "Paused", "No photo has been indexed yet.", self._resume())
+            text = "No photo has been indexed yet."
+            say("pause-circle-outline", "Paused", text, ("Resume", self._backend.indexer.toggle_pause))
         elif self._backend.indexer.progress:
             text = "They appear here as they are indexed. The very first start takes a little longer."
             say("image-multiple-outline", "Reading your photos", text, busy=True)
@@ -114,12 +115,6 @@ class PhotosPage(Page):
             say("folder-open-outline", "No photos here", text, ("Add Another Folder…", self._folders.choose))
         else:
             self._welcome()
-
-    def _unfilter(self) -> Offer:
-        return "Clear Filter", self.filter.clear
-
-    def _resume(self) -> Offer:
-        return "Resume", self._backend.indexer.toggle_pause
 
     def _welcome(self) -> None:
         pictures = dialogs.pictures_folder()

@@ -15,7 +15,7 @@ from inlier.gui.lists import Card, PictureList
 from inlier.gui.pages.page import Asked, Page
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.comparison import ComparisonView
-from inlier.gui.widgets import Choice, Label, Message, Notice, Offer, column, row, split
+from inlier.gui.widgets import Choice, Line, Message, Notice, Offer, column, row, split
 
 _USUAL, _MOST = 60, 1000  # results to ask for
 _LOOKALIKES = 12
@@ -52,7 +52,7 @@ class SearchPage(Page):
         self._found: list[Match] = []
         self.list = PictureList("Results", backend.thumbnails, _card)
         self.comparison = ComparisonView(backend)
-        self.headline, self._count = Label(scale=1.2, bold=True), Label(muted=True)
+        self.headline, self._count = Line(scale=1.2, bold=True), Line(muted=True)
         self.folders, self.dates = Choice("Filter by folder"), Choice("Filter by date")
         self.message, self.waiting, self.notice, self.part = Message(), Message(), Notice(), Notice()
         for choice in (self.folders, self.dates):
@@ -63,7 +63,7 @@ class SearchPage(Page):
         self._side, self._body = QStackedWidget(), QStackedWidget()
         self._side.addWidget(self.waiting)
         self._side.addWidget(column(head, self.part, self.notice, self.list, self._filters))
-        self._side.setMinimumWidth(260)
+        self._side.setMinimumWidth(280)
         self._body.addWidget(self.message)
         self._body.addWidget(split("results", self._side, self.comparison, 300))
         column(self._body, on=self)

@@ -47,4 +47,4 @@ class SkippedPage(Page):
             self._model.skipped = skipped
             self._model.setStringList([""] * len(skipped))
         text = f"{words.count(len(skipped), 'file')} could not be indexed. A file is tried again when it changes."
-        self._summary.setText(text if skipped else "Every file was indexed.")
+        self._summary.setText(text if skipped else "No file is being skipped.")

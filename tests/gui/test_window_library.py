@@ -27,7 +27,7 @@ def photos(tmp_path):
 
 
 @pytest.fixture
-def small(empty_window, settle, photos):
+def small(quick, empty_window, settle, photos):
     drop(empty_window, photos)
     settle(empty_window)
     return empty_window
@@ -76,7 +76,7 @@ def test_a_refresh_that_finds_nothing_shows_no_progress(window, until):
     assert seen and not any(seen)
 
 
-def test_pause_search_and_resume(empty_window, settle, until, album, crop):
+def test_pause_search_and_resume(quick, empty_window, settle, until, album, crop):
     window = empty_window
     drop(window, album)
     click(window.activity.pause)
@@ -154,7 +154,7 @@ def test_dropped_folder_can_be_looked_up_instead(window, settle, crop):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
-def test_names_stay_text(empty_window, settle, tmp_path):
+def test_names_stay_text(quick, empty_window, settle, tmp_path):
     odd = samples.save(samples.photo("cat"), tmp_path / "odd" / os.fsdecode(b"<b>caf\xe9 &amp;.jpg"))
     drop(empty_window, odd.parent)
     settle(empty_window)

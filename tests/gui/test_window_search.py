@@ -181,7 +181,7 @@ def test_a_result_can_be_copied_and_opened(window, found, settle, album):
     assert opened == [QUrl.fromLocalFile(photo)]
 
 
-def test_results_filter_by_folder_and_leave_out_the_photo_itself(empty_window, settle, tmp_path):
+def test_results_filter_by_folder_and_leave_out_the_photo_itself(quick, empty_window, settle, tmp_path):
     window = empty_window
     for folder in "abc":
         samples.fill(tmp_path / "photos" / folder, ["cat"])
