@@ -214,7 +214,7 @@ class Window(QMainWindow):
         if event.source() is None:  # a photo on its way out is not a search
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, its source would delete the file
             event.accept()
-            self._target.setGeometry(self.centralWidget().geometry())
+            self._target.setGeometry(self.rect())
             self._target.show()
             self._target.raise_()
 
