@@ -120,7 +120,7 @@ class PictureList(QListView):
         return [item for span in spans for item in self.items[span.top() : span.bottom() + 1]]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current():
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:
             self.opened.emit()
         elif event.text().isalnum():
             event.ignore()  # Qt would search every row for the letter
