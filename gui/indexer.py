@@ -149,6 +149,6 @@ class Indexer(QObject):
 
     def _tick(self) -> None:
         if progress := self.progress:
-            if progress.stage is Stage.READING and not self.paused:
+            if progress.done and progress.total and not self.paused:
                 self._pace.append((time.monotonic(), progress.done))
             self.progressed.emit()

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from inlier.engine.api import Stage
 from inlier.gui import theme, words
 from inlier.gui.backend import Backend
 from inlier.gui.history import Place
@@ -137,14 +136,15 @@ class Activity(QFrame):
             self._bar.setMaximum(0)
             return
         stage = "Paused" if indexer.paused else progress.stage
-        if progress.stage is Stage.READING:
+        counting = bool(progress.done and progress.total)
+        if counting:
             left = f"{rate:.0f} a second · {words.time_left((progress.total - progress.done) / rate)}" if rate else ""
             self._say(stage, f"{progress.done:,} of {progress.total:,}", left or "You can search meanwhile")
         else:
             found = max(progress.done, progress.total)
             self._say(stage, f"{found:,} found" * bool(found), "You can search meanwhile")
-        self._bar.setMaximum(progress.total if progress.stage is Stage.READING else indexer.paused)
-        self._bar.setValue(progress.done if progress.total else 0)
+        self._bar.setMaximum(progress.total if counting else indexer.paused)
+        self._bar.setValue(progress.done if counting else 0)
 
     def _say(self, *texts: str) -> None:
         for line, text in zip((self.stage, self.amount, self.pace), texts, strict=True):
