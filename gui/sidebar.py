@@ -41,6 +41,8 @@ class Sidebar(QTreeWidget):
         fixed = [self._all, *(_Item(Place(page), page.title(), icon) for page, icon in others), self._skipped]
         self.addTopLevelItems([*fixed, self._heading])
         self._pages = {item.place: item for item in fixed}
+        for item in fixed[1:-1]:
+            item.setFirstColumnSpanned(True)
         self._folders: dict[Place, _Item] = {}
         self._skipped.setHidden(True)
         self._heading.setHidden(True)
@@ -48,7 +50,7 @@ class Sidebar(QTreeWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("excluded") + 20)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.currentItemChanged.connect(self._choose)
         self.itemExpanded.connect(self._branch)
         backend.catalogued.connect(self._fill)
