@@ -20,7 +20,7 @@ from inlier.engine.signatures.dense import dense_vector
 STORED_FEATURES = 500
 QUERY_FEATURES = 1000
 _MOST_IN_PANORAMA = 8000
-_STORED_COMPONENTS = 160
+_STORED_COMPONENTS = 240
 _THUMBNAIL_SCALE = 0.4  # of the canvas
 
 

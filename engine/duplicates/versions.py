@@ -12,11 +12,11 @@ from inlier.engine.cdvs.extract import extract
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.relevance import LIBRARY_FACTORS
 from inlier.engine.library.record import Record
-from inlier.engine.matching.geometry import fit_geometry
+from inlier.engine.matching.geometry import Geometry, fit_geometry
 from inlier.engine.matching.outline import area, flip, frame, project
 from inlier.engine.matching.panels import has_seams, is_page
 from inlier.engine.matching.pixels import is_blank, whole_frame_copy
-from inlier.engine.matching.verdict import Finding, Side, judge, judge_whole_frames, worth_judging
+from inlier.engine.matching.verdict import Finding, Side, judge, judge_whole_frames, misfit, worth_judging
 from inlier.engine.model import Model
 from inlier.engine.results import Verdict
 from inlier.engine.search.candidates import highest, stored_features, stored_thumbnail, word_scores
@@ -79,6 +79,8 @@ class VersionFinder:
                 if worth_judging(geometry):
                     finding = judge(side, self._stored(other).side, geometry)
                     homography = geometry.homography
+                    if not (mirrored or _is_exact(geometry, finding)):  # no other shot is a mirror image
+                        continue
                     if mirrored:
                         homography = homography @ flip(side.canvas)
                         finding = finding._replace(shared=project(flip(side.canvas), finding.shared))
@@ -132,6 +134,17 @@ class VersionFinder:
         return [Link(b, a, homography if pages else None)] * a_in_b + [
             Link(a, b, np.linalg.inv(homography) if pages else None)
         ] * b_in_a
+
+
+def _is_exact(geometry: Geometry, finding: Finding) -> bool:
+    """A lens bends a second shot of a still scene a little, as no editor does."""
+    if not area(finding.shared):
+        return False
+    there = project(geometry.homography, finding.shared)
+    size, zoom = area(there) ** 0.5, (area(there) / area(finding.shared)) ** 0.5
+    scatter = np.median(misfit(*geometry.inlier_positions, turning=True)) / max(zoom, 1)
+    bend = misfit(finding.shared, there, turning=True).max() / size
+    return bool(scatter < 0.45 or bend < 0.0028)
 
 
 def _lies_within(part: Side, in_part: np.ndarray, whole: Side, in_whole: np.ndarray) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 from inlier.engine.matching.geometry import Geometry
 from inlier.engine.tables import Tables
 
-_BY_CHANCE = 0.2, 0.4, False  # what is assumed of a candidate that was not tried
+# Weights that strangers reach. Up to these, geometry says nothing.
+_CHANCE, _LOOSE_CHANCE, _FILE_CHANCE = 0.8, 1.2, 1.3
 
 
 def global_clues(words: np.ndarray, texture: np.ndarray, colour: np.ndarray, scfv: np.ndarray) -> np.ndarray:
@@ -19,8 +20,10 @@ def global_clues(words: np.ndarray, texture: np.ndarray, colour: np.ndarray, scf
 
 
 def geometric_clues(geometry: Geometry | None) -> list[float]:
-    weight, loose, level = (geometry.weight, geometry.loose_weight, geometry.level) if geometry else _BY_CHANCE
-    return [np.log(weight + 0.5), np.log(loose + 0.5), level]
+    if not geometry:
+        return [0, 0, 0]
+    weight, loose = max(geometry.weight / _CHANCE, 1), max(geometry.loose_weight / _LOOSE_CHANCE, 1)
+    return [np.log(weight), np.log(loose), loose > 1 and geometry.level]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +33,7 @@ class Fusion(Tables):
 
 
 def file_clues(scfv: float, geometry: Geometry | None) -> list[float]:
-    weight, loose = (geometry.weight, geometry.loose_weight) if geometry else (0, 0)
-    return [1, np.arcsinh(scfv), np.log(weight + 1), np.log(loose + 1)]
+    return [1, np.arcsinh(scfv), np.log(max(geometry.weight / _FILE_CHANCE, 1)) if geometry else 0]
 
 
 @dataclass(frozen=True, eq=False)

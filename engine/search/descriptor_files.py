@@ -27,7 +27,7 @@ from inlier.engine.search.comparison import Placed, comparison_of, unverified
 from inlier.engine.search.listing import as_score, list_matches
 from inlier.engine.search.query import Query, name_of
 
-SHORTLIST = 300
+SHORTLIST = 120
 _FEW_FEATURES = 12
 
 

@@ -37,5 +37,5 @@ def train_ranking(draft: Draft) -> None:
 
     table = np.concatenate(list(corpus.each("Learning to rank", ask, questions)))
     right, clues = table[:, 0], table[:, 1:]
-    global_count = global_clues(*np.zeros((4, 1))).shape[1]
-    draft.put(fusion=Fusion(log_odds(clues[:, :global_count], right), log_odds(clues, right)))
+    known_first = global_clues(*np.zeros((4, 1))).shape[1]
+    draft.put(fusion=Fusion(log_odds(clues[:, :known_first], right), log_odds(clues, right)))
