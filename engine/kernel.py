@@ -1,9 +1,11 @@
 """How every numba kernel is compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -13,9 +15,28 @@ Number = Any  # inside a kernel, where numba decides the width
 _OPTIONS = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _ForgivingCache(FunctionCache):
+    """numba's own raises on a damaged file or a full disk, where compiling again would do."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, result)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the result on disk. Kernels release the GIL and start no threads."""
-    return numba.njit(cache=True, **_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # nowhere to write
+        compiled._cache = _ForgivingCache(function)
+    return compiled
 
 
 def helper(function: Function) -> Function:

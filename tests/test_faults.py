@@ -1,5 +1,6 @@
 """Interruptions, crashes, full disks, and damage to the library's files."""
 
+import os
 import random
 import sqlite3
 import subprocess
@@ -222,3 +223,20 @@ def test_migrations_run_once_keep_data_and_roll_back_whole(library, few, quick):
         for _ in range(2):
             schema.prepare(file, [*schema.MIGRATIONS, adding])
         assert record.column("SELECT stars FROM files") == [3] * 6
+
+
+def test_damaged_kernel_cache_is_replaced(tmp_path):
+    (script := tmp_path / "double.py").write_text(
+        "from inlier.engine.kernel import kernel\n"
+        "@kernel\ndef double(x): return 2 * x\n"
+        "print(double(21), sum(double.stats.cache_hits.values()))"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+
+    def run():
+        return subprocess.check_output([sys.executable, script], env=environment, text=True).split()
+
+    assert run() == ["42", "0"]
+    for file in (tmp_path / "kernels").rglob("*.nb?"):
+        file.write_bytes(file.read_bytes()[:40])
+    assert [run(), run()] == [["42", "0"], ["42", "1"]]

@@ -90,7 +90,8 @@ class Draft:
 
     def _label(self, pair: tuple[View, View]) -> Labels | None:
         both = [unselected(view.picture(), _PER_PAIR_PHOTO, self.corpus.seed) for view in pair]
-        geometry = fit_geometry(*(Features.compress(side, self.model.ternary) for side in both))
+        a, b = (Features.compress(side, self.model.ternary) for side in both)
+        geometry = fit_geometry(a, b)
         if geometry.cells < _SURE_CELLS:
             return None
         inliers = geometry.matches.a[geometry.inliers], geometry.matches.b[geometry.inliers]
