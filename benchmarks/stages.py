@@ -26,7 +26,7 @@ if __name__ == "__main__":
             stages = {
                 "Dense vector alone": found.clues[:, 2] + found.colour,
                 "Words alone": found.words.max(axis=0),
-                "Words, dense vector and SCFV, by learned weights": found.odds,
+                "Both, by learned weights": found.odds,
             }
             for stage, scores in stages.items():
                 ranked = [paths[content] for content in found.ids[np.argsort(-scores)]]

@@ -1,5 +1,6 @@
 """Learned weights that join the kinds of evidence about a candidate into log odds of a match."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,23 +8,19 @@ import numpy as np
 from inlier.engine.matching.geometry import Geometry
 from inlier.engine.tables import Tables
 
-# Weights that strangers reach. Up to these, geometry says nothing.
-_CHANCE, _LOOSE_CHANCE, _FILE_CHANCE = 0.8, 1.2, 1.3
+_BY_CHANCE = 0.2, 0.4, False  # what is assumed of a candidate that was not tried
+_FILE_CHANCE = 1.3  # up to this inlier weight, a descriptor file's geometry says nothing
 
 
-def global_clues(words: np.ndarray, texture: np.ndarray, colour: np.ndarray, scfv: np.ndarray) -> np.ndarray:
+def global_clues(words: np.ndarray, texture: np.ndarray, colour: np.ndarray) -> np.ndarray:
     """Candidate x clue. `words` is in units of a typical stranger's score."""
     # Unlike colours say little: the light may have changed, or one picture may be a part of the other.
-    return np.column_stack(
-        [np.ones(len(words)), np.log(words + 0.3), texture, np.maximum(colour, 0.1), np.arcsinh(scfv)]
-    )
+    return np.column_stack([np.ones(len(words)), np.log(words + 0.3), texture, np.maximum(colour, 0.1) ** 2])
 
 
 def geometric_clues(geometry: Geometry | None) -> list[float]:
-    if not geometry:
-        return [0, 0, 0]
-    weight, loose = max(geometry.weight / _CHANCE, 1), max(geometry.loose_weight / _LOOSE_CHANCE, 1)
-    return [np.log(weight), np.log(loose), loose > 1 and geometry.level]
+    weight, loose, level = (geometry.weight, geometry.loose_weight, geometry.level) if geometry else _BY_CHANCE
+    return [math.log((weight + loose) / 2 + 0.5), level * math.log(loose + 1)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,15 +44,14 @@ def gather(query: Query, record: Record, index: SearchIndex, count: int, also: l
         *index.nearest(colour_alone[None], _FROM_EACH // 5).tolist(),
         *also,
     ]
-    sql = "SELECT id, dense, scfv FROM descriptors WHERE id IN (SELECT value FROM json_each(?))"
+    sql = "SELECT id, dense FROM descriptors WHERE id IN (SELECT value FROM json_each(?))"
     rows = record.rows(sql, json.dumps(ids)).fetchall()
     found = np.array([row[0] for row in rows], np.int64)
     dense = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(-1, len(analysis.dense))
     texture, colour = likeness(analysis.dense, dense)
     # A photo committed a moment ago is not among the words yet, and gets the score of the padding.
     scores = np.pad(scores / typical_score(scores[0]), [(0, 0), (0, 1)])[:, np.searchsorted(words.ids, found)]
-    scfv = model.scfv.similarities(analysis.scfv, [row[2] for row in rows])
-    clues = global_clues(scores.max(axis=0), texture, colour, scfv)
+    clues = global_clues(scores.max(axis=0), texture, colour)
     odds = clues @ model.fusion.before
     order = np.argsort(-odds, kind="stable")
     return Candidates(found[order], scores[:, order], colour[order], clues[order], odds[order])

@@ -8,6 +8,7 @@ from inlier.engine.search.query import Query
 from inlier.engine.search.segment import build_segment
 from inlier.engine.search.trial import Trial
 from inlier.engine.search.words import score_words
+from inlier.engine.signatures.dense import likeness
 
 
 def warm_up(model: Model) -> None:
@@ -15,5 +16,5 @@ def warm_up(model: Model) -> None:
     query = Query(cv2.imencode(".png", noise)[1].tobytes(), model)
     words = model.vocabulary.quantise(query.analysis.extraction)
     score_words(words, [build_segment([(1, words.tobytes())])])
-    model.scfv.similarities(query.analysis.scfv, [query.analysis.scfv.to_bytes()])
+    likeness(query.analysis.dense, query.analysis.dense[None])
     Trial.best_of(query.views, query.analysis.features, lambda: noise).decide()

@@ -28,14 +28,13 @@ def train_ranking(draft: Draft) -> None:
         texture, colour = likeness(query.dense, dense)
         best = np.unique(np.argsort(-np.array([words, texture + colour, colour]), axis=1)[:, :_CANDIDATES])
         chosen = [at for at in best if library[at].view != view]
-        scfv = model.scfv.similarities(query.scfv, [library[at].scfv for at in chosen])
         return np.column_stack([
             [library[at].view in answers for at in chosen],
-            global_clues(words[chosen] / typical_score(words), texture[chosen], colour[chosen], scfv),
+            global_clues(words[chosen] / typical_score(words), texture[chosen], colour[chosen]),
             [geometric_clues(fit_geometry(query.features, library[at].features)) for at in chosen],
         ])  # fmt: skip
 
     table = np.concatenate(list(corpus.each("Learning to rank", ask, questions)))
     right, clues = table[:, 0], table[:, 1:]
-    known_first = global_clues(*np.zeros((4, 1))).shape[1]
+    known_first = global_clues(*np.zeros((3, 1))).shape[1]
     draft.put(fusion=Fusion(log_odds(clues[:, :known_first], right), log_odds(clues, right)))
