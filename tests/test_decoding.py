@@ -11,6 +11,7 @@ from PIL.ExifTags import IFD, Base
 
 from inlier.engine.api import UnreadablePicture, Verdict, read_picture
 from inlier.engine.images import decode
+from inlier.engine.images.jxl import jxl_pixels
 from samples import jpeg, photo, save, write_dng
 
 CAT = photo("cat")
@@ -133,11 +134,19 @@ def png_claiming(width, height):
         (png_claiming(500, 500), "damaged"),
         (png_claiming(25_000, 20_000), "400 megapixels"),
         (png_claiming(90_000, 90_000), "400 megapixels"),
+        (b"\xff\x0a" + (2 << 1 | 29_999 << 3 | 1 << 21).to_bytes(12, "little"), "400 megapixels"),
     ],
 )
 def test_bad_file_gets_its_reason(data, reason):
     with pytest.raises(UnreadablePicture, match=reason):
         read_picture(data)
+
+
+@pytest.mark.parametrize("size", [(64, 48), (451, 300), (1000, 9), (600, 400)])
+@pytest.mark.parametrize("container", [False, True])
+def test_jxl_size_is_read_without_decoding(tmp_path, size, container):
+    with save(CAT.resize(size), tmp_path / "a.jxl", use_container=container).open("rb") as file:
+        assert jxl_pixels(file) == size[0] * size[1]
 
 
 def test_only_large_decodes_wait_their_turn(tmp_path, monkeypatch):

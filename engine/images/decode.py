@@ -19,6 +19,7 @@ from PIL.ExifTags import Base
 from inlier.engine.errors import UnreadablePicture
 from inlier.engine.images.colour import eight_bit, opaque_srgb
 from inlier.engine.images.formats import PIXEL_LIMIT, RAW_EXTENSIONS
+from inlier.engine.images.jxl import jxl_pixels
 from inlier.engine.images.metadata import Metadata, read_metadata
 from inlier.engine.images.raw import open_raw
 
@@ -57,11 +58,14 @@ class Picture:
 def decode(
     source: Source, scale_for: ScaleFor = lambda *_: 1, when_large: AbstractContextManager[object] = _UNGUARDED
 ) -> Picture:
-    """Decode a file or a file's bytes. `when_large` is held while more than LARGE pixels are in memory."""
+    """Decode a file or its bytes. The re-entrant `when_large` is held while LARGE pixels are in memory."""
     try:
         with _open(source) as stream:
             named_raw = not isinstance(source, bytes) and Path(source).suffix.lower() in RAW_EXTENSIONS
-            return _decode(stream, named_raw, scale_for, when_large)
+            if (pixels := jxl_pixels(stream)) > PIXEL_LIMIT:
+                raise UnreadablePicture(_TOO_LARGE)
+            with when_large if pixels > LARGE else _UNGUARDED:
+                return _decode(stream, named_raw, scale_for, when_large)
     except UnreadablePicture:
         raise
     except Image.DecompressionBombError as error:

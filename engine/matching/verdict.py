@@ -142,7 +142,8 @@ class _Pair:
         if self.frames_coincide or (geometry.cells >= 6 and self.is_digital(geometry)):
             return True
         crisp = np.median(alignment.correlation[under]) > _SAME
-        minor, major = np.sqrt(np.linalg.eigvalsh(np.cov(in_b.T)).clip(0))
+        along_axes = (in_b - np.median(in_b, axis=0)) @ np.linalg.eigh(np.cov(in_b.T)).eigenvectors
+        minor, major = np.quantile(np.abs(along_axes), 0.8, axis=0)
         places = np.abs([in_a.mean(axis=0) / self._a.canvas - 0.5, in_b.mean(axis=0) / self._b.canvas - 0.5])
         strip = minor < major / 4
         if not crisp:  # a skyline is a strip too
