@@ -67,6 +67,13 @@ def test_versions_group_and_only_copies_are_spare(library, root):
     assert len(table.getvalue().splitlines()) == 12
 
 
+@pytest.mark.parametrize("zoom", [1.3, 2, 3.5])
+@pytest.mark.parametrize("way", [Image.Resampling.NEAREST, Image.Resampling.BILINEAR, Image.Resampling.LANCZOS])
+def test_enlargement_never_beats_its_original(library, root, way, zoom):
+    save(ImageOps.scale(Image.open(root / "cat.jpg"), zoom, way), root / "enlarged.jpg")
+    assert groups_in(library, root) == [("cat", {"cat", "enlarged"}, set())]
+
+
 def test_blanks_forms_screens_and_bursts_are_not_duplicates(library, root):
     for at, name in enumerate(["Invoice 1041", "Invoice 2987"]):
         save(Image.new("RGB", (600 - 100 * at, 400), "white"), root / f"blank{at}.png")

@@ -19,6 +19,7 @@ _LOOK = 1400  # px on the long side
 _MOTION_MARKS = (b"MotionPhoto", b"MicroVideo", b"ftypmp4", b"ftypisom", b"ftypqt")
 _INK = 5  # grey levels of band-passed contrast
 _SPECTRUM = 1024
+_ENLARGEMENTS = cv2.INTER_CUBIC, cv2.INTER_NEAREST_EXACT
 _REAL_DETAIL = 3  # originals have 5 to 20 times the fine detail of their enlarged copies; enlargements, under 2
 
 
@@ -72,8 +73,13 @@ def has_finer_detail(larger: Photo, smaller: Photo) -> bool:
     """Whether the larger has anything beyond the smaller's resolution, as an enlargement does not."""
     small, large = max(smaller.width, smaller.height), max(larger.width, larger.height)
     zoom = min(large / small, 2)
-    enlarged = cv2.resize(_pixels(smaller, small), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-    return _fine_power(_pixels(larger, small * zoom), zoom) > _REAL_DETAIL * _fine_power(enlarged, zoom)
+    real, coarse = _pixels(larger, small * zoom), _pixels(smaller, small)
+    if (real.shape[0] > real.shape[1]) != (coarse.shape[0] > coarse.shape[1]):
+        coarse = cv2.rotate(coarse, cv2.ROTATE_90_CLOCKWISE)
+    smooth, blocky = (cv2.resize(coarse, real.shape[1::-1], interpolation=way) for way in _ENLARGEMENTS)
+    if cv2.norm(real, blocky) < 0.9 * cv2.norm(real, smooth):  # the edges of enlarged pixels are fine, but no detail
+        return False
+    return _fine_power(real, zoom) > _REAL_DETAIL * _fine_power(smooth, zoom)
 
 
 def _fine_power(pixels: np.ndarray, zoom: float) -> float:

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -46,19 +47,24 @@ def _regions(places: Mapping[int, tuple[float, float]]) -> Labels:
 
 
 def _from_table(file: Path, photos: Sequence[Photo]) -> Labels:
-    """Rows of a path, whole or relative to the file, and a label. Anything above the first known photo is a heading."""
+    """Rows of a path, whole or relative to the file, and a label, in either order. Other rows are headings."""
     try:
         lines = file.read_text("utf-8-sig").splitlines(keepends=True)
         tables = [[[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=mark)] for mark in ",;\t"]
     except (OSError, UnicodeError, csv.Error) as error:
         raise InlierError(f"{file} can't be read as a CSV file in UTF-8: {error}") from error
-    contents = {photo.path: photo.content for photo in photos}
+    contents = {_composed(photo.path): photo.content for photo in photos}
     labels: dict[int, str] = {}
     for number, row in enumerate(max(tables, key=lambda table: sum(len(row) > 1 for row in table)), 1):
-        if len(row) > 1 and row[0] and row[1]:
-            path = file.parent / row[0].replace("\\", "/")
-            if content := contents.get(path.absolute()) or contents.get(path.resolve()):
-                labels[content] = row[1].casefold()
-            elif labels or path.suffix.lower() in EXTENSIONS:
-                raise InlierError(f"Row {number} of {file} names {row[0]}, which is not in the library.")
+        name = next((cell for cell in row if Path(cell).suffix.lower() in EXTENSIONS), None)
+        label = next((cell for cell in row if cell and cell != name), None)
+        if name and label:
+            path = file.parent / name.replace("\\", "/")
+            if not (content := contents.get(_composed(path.absolute())) or contents.get(_composed(path.resolve()))):
+                raise InlierError(f"Row {number} of {file} names {name}, which is not in the library.")
+            labels[content] = normalize("NFKC", label).casefold()
     return Labels(labels)
+
+
+def _composed(path: Path) -> str:
+    return normalize("NFC", str(path))
