@@ -15,7 +15,7 @@ from PIL import Image, ImageEnhance, ImageOps
 
 from inlier.engine.api import pictures_in
 
-PLANTED = 200  # photos, with two copies each
+PLANTED_SHARE = 0.07  # of the photos get two copies each
 
 
 def cropped(image: Image.Image, random: np.random.Generator) -> Image.Image:
@@ -42,7 +42,7 @@ if __name__ == "__main__":
         planted, library = Path(scratch).resolve() / "planted", ("--library", Path(scratch) / "library")
         planted.mkdir()
         source = {}
-        for at in random.permutation(len(photos))[:PLANTED]:
+        for at in random.permutation(len(photos))[: round(PLANTED_SHARE * len(photos))]:
             for edit in random.choice(list(EDITS), 2, replace=False):
                 copy = EDITS[edit](Image.open(photos[at]).convert("RGB"), random)
                 copy.save(path := planted / f"{edit}-{at}.jpg", quality=40 if edit == "recompressed" else 88)
@@ -55,12 +55,13 @@ if __name__ == "__main__":
     missed = [copy for copy in source if frozenset((copy, source[copy])) not in pairs]
     originals = [[Path(source.get(path, path)) for path in pair] for pair in pairs]
     wrong = [(a, b) for a, b in originals if a.read_bytes() != b.read_bytes()]
-    unsafe = [path for group in groups for path in group["remove"] if not Path(path).name.startswith("resized")]
-    spares = sum(len(group["remove"]) for group in groups) - len(unsafe)
+    roles = {path: role for group in groups for path, role in zip(group["files"], group["roles"], strict=True)}
+    smaller = [path for group in groups for path in group["remove"] if roles[path] == "smaller copy"]
+    unsafe = [path for path in smaller if not Path(path).name.startswith("resized")]
     row("Planted copies found", f"{1 - len(missed) / len(source):.1%} of {len(source)}", "97%")
     row("Reported pairs that are right", f"{1 - len(wrong) / len(pairs):.1%} of {len(pairs)}", "99%")
     row("Planted copies suggested as the keeper", str(sum(group["keep"] in source for group in groups)))
-    row("Suggested for removal", f"{spares} resized copies, {len(unsafe)} other files")
+    row("Suggested for removal as smaller", f"{len(smaller) - len(unsafe)} resized copies, {len(unsafe)} other files")
     row(
         "CPU of the scan",
         f"{scan.cpu / indexing.cpu:.2f} of indexing; {1000 * scan.cpu / len(photos):.1f} ms a photo",

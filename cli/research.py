@@ -93,6 +93,6 @@ def evaluate(
         if json:
             emit({"set": name, **row})
         else:
-            show(f"{name:<30}" + "  ".join(f"{measure} {value:.3f}" for measure, value in row.items()))
+            show(f"{name:<28}  " + "  ".join(f"{measure} {value:.3f}" for measure, value in row.items()))
     if report:
         evaluation.write(report)

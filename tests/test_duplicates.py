@@ -71,7 +71,9 @@ def test_versions_group_and_only_copies_are_spare(library, root):
 @pytest.mark.parametrize("way", [Image.Resampling.NEAREST, Image.Resampling.BILINEAR, Image.Resampling.LANCZOS])
 def test_enlargement_never_beats_its_original(library, root, way, zoom):
     save(ImageOps.scale(Image.open(root / "cat.jpg"), zoom, way), root / "enlarged.jpg")
-    assert groups_in(library, root) == [("cat", {"cat", "enlarged"}, set())]
+    save(photo("cat"), root / "blurry.jpg", quality=20)
+    save(photo("cat").rotate(12, Image.Resampling.BICUBIC, expand=True), root / "padded.jpg")
+    assert groups_in(library, root) == [("cat", {"cat", "enlarged", "blurry", "padded"}, set())]
 
 
 def test_blanks_forms_screens_and_bursts_are_not_duplicates(library, root):

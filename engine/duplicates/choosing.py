@@ -35,16 +35,19 @@ def _best_file(files: list[Photo]) -> Photo:
 
 
 def _without_enlargements(photos: list[Photo]) -> list[Photo]:
-    """A camera's metadata vouches for a larger file against a smaller one that has none."""
     ordered = sorted(photos, key=_area, reverse=True)
-    for larger in ordered.copy():
-        smaller = next((photo for photo in ordered if _area(photo) < _SMALLER * _area(larger)), None)
-        if not smaller or (larger.camera and not smaller.camera):
-            break
-        if inspected(inspection.has_finer_detail, larger, smaller) is not False:
-            break
-        ordered.remove(larger)
-    return [photo for photo in ordered if _area(photo) >= _SMALLER * _area(ordered[0])]
+    while any(_outresolves(ordered[0], photo) is False for photo in ordered if _is_smaller(photo, ordered[0])):
+        ordered.pop(0)
+    return [photo for photo in ordered if not _is_smaller(photo, ordered[0])]
+
+
+def _is_smaller(photo: Photo, other: Photo) -> bool:
+    return _area(photo) < _SMALLER * _area(other)
+
+
+def _outresolves(larger: Photo, smaller: Photo) -> bool | None:
+    """A camera's metadata vouches for a larger file against a smaller one that has none."""
+    return bool(larger.camera and not smaller.camera) or inspected(inspection.has_finer_detail, larger, smaller)
 
 
 def _choose_keeper(photos: list[Photo], full_frames: Collection[int]) -> tuple[Photo, str]:
@@ -71,12 +74,13 @@ def _choose_keeper(photos: list[Photo], full_frames: Collection[int]) -> tuple[P
 def _is_smaller_copy(photo: Photo, keeper: Photo) -> bool:
     keeps_metadata = all(fact in (None, kept) for fact, kept in zip(_metadata(photo), _metadata(keeper), strict=True))
     return bool(
-        _area(photo) < _SMALLER * _area(keeper)
+        _is_smaller(photo, keeper)
         and keeps_metadata
         and not keeper.damaged
         and keeper.path.suffix.lower() not in RAW_EXTENSIONS
         and inspected(lambda spare: not inspection.has_more_than_a_picture(spare.path), photo)
         and inspected(inspection.look_the_same, photo, keeper)
+        and _outresolves(keeper, photo)
     )
 
 

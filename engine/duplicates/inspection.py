@@ -20,7 +20,7 @@ _MOTION_MARKS = (b"MotionPhoto", b"MicroVideo", b"ftypmp4", b"ftypisom", b"ftypq
 _INK = 5  # grey levels of band-passed contrast
 _SPECTRUM = 1024
 _ENLARGEMENTS = cv2.INTER_CUBIC, cv2.INTER_NEAREST_EXACT
-_REAL_DETAIL = 3  # originals have 5 to 20 times the fine detail of their enlarged copies; enlargements, under 2
+_REAL_DETAIL = 2.5  # originals have 3 to 20 times the fine detail of their enlarged copies; enlargements, under 2
 
 
 def _pixels(photo: Photo, longest: float) -> np.ndarray:

@@ -130,6 +130,8 @@ class VersionFinder:
         side_a, side_b = self._stored(a).side, self._stored(b).side
         in_a, in_b = finding.shared, project(homography, finding.shared)
         a_in_b, b_in_a = _lies_within(side_a, in_a, side_b, in_b), _lies_within(side_b, in_b, side_a, in_a)
+        if a_in_b and b_in_a and not (_fills(in_a, side_a) and _fills(in_b, side_b)):  # the padded one is the copy
+            a_in_b, b_in_a = not _fills(in_a, side_a), _fills(in_a, side_a)
         pages = is_page(side_a.grey) and is_page(side_b.grey)
         return [Link(b, a, homography if pages else None)] * a_in_b + [
             Link(a, b, np.linalg.inv(homography) if pages else None)
@@ -147,10 +149,12 @@ def _is_exact(geometry: Geometry, finding: Finding) -> bool:
     return bool(scatter < 0.45 or bend < 0.0028)
 
 
+def _fills(polygon: np.ndarray, side: Side) -> bool:
+    return area(polygon) > _WHOLE * area(frame(side.canvas))
+
+
 def _lies_within(part: Side, in_part: np.ndarray, whole: Side, in_whole: np.ndarray) -> bool:
     """Flat padding around the part doesn't count. A whole with seams around it is a collage, not its original."""
-    if area(in_part) < _WHOLE * area(frame(part.canvas)) and not part.is_flat_outside(in_part, share=0.9):
+    if not _fills(in_part, part) and not part.is_flat_outside(in_part, share=0.9):
         return False
-    return area(in_whole) > _WHOLE * area(frame(whole.canvas)) or not has_seams(
-        whole.grey, project(whole.to_grey, in_whole)
-    )
+    return _fills(in_whole, whole) or not has_seams(whole.grey, project(whole.to_grey, in_whole))

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,17 +100,15 @@ def _topical(
         began = time.process_time()
         topics = fit_topics(bags, seeds, size, penalties, labels)
         seconds = time.process_time() - began
-        codes = [topics.code(query.bag).image for query in queries]
-        for most in (1, 3, MOST_HITS):
-            hits = [strongest(code, most) for code in codes]
+        # As the app codes; then with λ cut to a quarter, to fill longer signatures.
+        generous = replace(topics, penalties=topics.penalties * (0.25, 1, 1))
+        codes = [generous.code(query.bag).image for query in queries]
+        rates = {f"{most} hits": [strongest(code, most, faint=0) for code in codes] for most in (6, MOST_HITS)}
+        for rate, hits in {"default": [strongest(topics.code(query.bag).image) for query in queries], **rates}.items():
             gains = np.array([topics.word_gains(topics.bag_of(each)) * bool(len(each)) for each in hits])
-            bits = np.mean([len(topics.gap_code.encode(each)) for each in hits])
-            yield (
-                f"{name}: {most} hits at most",
-                float(bits),
-                (counts @ gains.T).T / np.sqrt(counts.sum(axis=1) + 100),
-                seconds,
-            )
+            gap_code = topics.gap_code if rate == "default" else GapCode.fit(hits, count)
+            bits = float(np.mean([len(gap_code.encode(each)) for each in hits]))
+            yield f"{name}: {rate}", bits, (counts @ gains.T).T / np.sqrt(counts.sum(axis=1) + 100), seconds
 
 
 def _baselines(photos: list[_Global], queries: list[_Global], model: Model) -> Iterator[Method]:

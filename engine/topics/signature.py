@@ -16,10 +16,10 @@ _END = 0  # no gap is 0
 _LOOKALIKES = str.maketrans("018", "OIB")  # base 32 has no such digits
 
 
-def strongest(code: np.ndarray, most: int = MOST_HITS) -> np.ndarray:
+def strongest(code: np.ndarray, most: int = MOST_HITS, faint: float = _FAINT) -> np.ndarray:
     """The topics that a code hits, in ascending order."""
     best = np.argsort(-code, kind="stable")[:most]
-    return np.sort(best[code[best] > _FAINT * code.max()])
+    return np.sort(best[code[best] > faint * code.max()])
 
 
 def gaps(hits: np.ndarray) -> list[int]:
