@@ -4,7 +4,6 @@ import io
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from inlier.engine.analysis import file_features
@@ -120,9 +119,10 @@ def _judge(a: Features, b: Features, geometry: Geometry, threshold: float) -> Fi
     in_a, in_b = geometry.inlier_positions
     zoom = np.sqrt(area(project(geometry.homography, shared)) / area(shared))
     block = 1.5 * max(zoom, 1)  # how far off a coded position may be
-    spread = area(cv2.convexHull(in_a.astype(np.float32))) / area(shared)
-    marginal = np.abs(in_a.mean(axis=0) / a.size - 0.5).max() > 0.3
-    if marginal and spread < 0.2 and np.median(misfit(in_a, in_b, turning=False)) < 1.5 * block:
+    low, middle, high = np.quantile(in_a, [0.1, 0.5, 0.9], axis=0)
+    if (
+        np.prod(high - low) < 0.1 * area(shared) and np.abs(middle / a.size - 0.5).max() > 0.3
+    ):  # a watermark or masthead
         return Finding(coincidence=True)
     one_exposure = geometry.cells >= 12 and np.quantile(misfit(in_a, in_b, turning=True), 0.75) < 1.2 * block
     return Finding(Verdict.SAME_PHOTO if one_exposure else Verdict.SAME_SUBJECT, shared)
