@@ -120,9 +120,7 @@ def _judge(a: Features, b: Features, geometry: Geometry, threshold: float) -> Fi
     zoom = np.sqrt(area(project(geometry.homography, shared)) / area(shared))
     block = 1.5 * max(zoom, 1)  # how far off a coded position may be
     low, middle, high = np.quantile(in_a, [0.1, 0.5, 0.9], axis=0)
-    if (
-        np.prod(high - low) < 0.1 * area(shared) and np.abs(middle / a.size - 0.5).max() > 0.3
-    ):  # a watermark or masthead
-        return Finding(coincidence=True)
+    if np.prod(high - low) < 0.1 * area(shared) and np.abs(middle / a.size - 0.5).max() > 0.3:
+        return Finding(coincidence=True)  # a watermark or masthead
     one_exposure = geometry.cells >= 12 and np.quantile(misfit(in_a, in_b, turning=True), 0.75) < 1.2 * block
     return Finding(Verdict.SAME_PHOTO if one_exposure else Verdict.SAME_SUBJECT, shared)
