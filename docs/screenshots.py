@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from inlier.engine.api import Library
 from inlier.gui import theme
 from inlier.gui.backend import wait_for_closing
+from inlier.gui.history import Place
 from inlier.gui.window import Window
 
 DOCS = Path(__file__).resolve().parent
@@ -37,6 +38,13 @@ def make_photos(pictures: Path, asked: Path) -> None:
     samples.save(ImageOps.grayscale(samples.crop(samples.photo("coffee"), 0.6)), asked / "scan.jpg")
     samples.save(samples.photo("page.png"), asked / "page.jpg")
     (asked / "broken.jpg").write_text("not a picture")
+
+
+def add_copies(pictures: Path) -> None:
+    for name in ("astronaut", "coffee", "motorcycle", "cat"):
+        photo = samples.photo(name)
+        samples.save(photo.resize((photo.width * 2 // 3, photo.height * 2 // 3)), pictures / "Sent" / f"{name}.jpg")
+        samples.save(ImageOps.grayscale(samples.crop(photo, 0.6)), pictures / "Edits" / f"{name} mono.jpg")
 
 
 def settle(window: Window) -> None:
@@ -80,6 +88,15 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
     window.commands["Relevance"].trigger()
     window.relevance_page.factor.setCurrentIndex(1)
     shoot("relevance")
+    theme.choose("Light")
+    add_copies(pictures)
+    window.backend.indexer.index()
+    settle(window)
+    for name, page in (("topics", window.topics_page), ("duplicates", window.duplicates_page)):
+        window.go(Place(page))
+        settle(window)
+        page.message.buttons[0].click()
+        shoot(name)
 
 
 def main() -> None:

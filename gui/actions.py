@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QAction, QKeySequence
 
-from inlier.gui import about, desktop, libraries, sharing, theme
+from inlier.gui import about, desktop, libraries, saving, sharing, theme
 from inlier.gui.viewing.comparison import MODES, ComparisonView
 from inlier.gui.viewing.pair import PairCanvas
 
@@ -42,8 +42,14 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
     def photos() -> Any:
         return w.page.photos()
 
-    def lookups() -> Any:
-        return w.page.lookups()
+    def table() -> Any:
+        return w.page.lookups() or w.page.groups()
+
+    def picture() -> Any:
+        """The query, unless it has no pixels; or else the selected photo."""
+        if asked := w.page.query():
+            return not (comparison() and comparison().of_descriptor) and asked
+        return next(iter(photos()), None)
 
     def canvas() -> Any:
         return w.page.canvas()
@@ -59,8 +65,10 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
             Command("Search with a Picture…", (Key.Open,), lambda _: w.choose_pictures(), icon="image-search-outline"),
             Command("Look Up a Folder…", ("Ctrl+Shift+O",), lambda _: w.choose_lookups()),
             None,
-            Command("Export CSV…", ("Ctrl+E",), partial(sharing.export, w), lookups, "table-arrow-right"),
-            Command("Save View as Picture…", (Key.Save,), partial(sharing.save_view, w), canvas, "camera-outline"),
+            Command("Export CSV…", ("Ctrl+E",), lambda _: saving.export_csv(w), table, "table-arrow-right"),
+            Command("Export JSON…", (), partial(saving.export_json, w), lambda: w.page.groups()),
+            Command("Save View as Picture…", (Key.Save,), partial(saving.save_view, w), canvas, "camera-outline"),
+            Command("Save Descriptor…", ("Ctrl+Shift+S",), partial(saving.save_descriptor, w), picture),
             None,
             Command("Close Window", (Key.Close,), lambda _: w.close()),
             Command("Quit", ("Ctrl+Q",), lambda _: w.close(), role=QAction.MenuRole.QuitRole),
@@ -68,7 +76,7 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
         "&Edit": [
             Command("Paste and Search", (Key.Paste,), lambda _: w.paste()),
             Command("Search the Visible Part", ("Ctrl+B",), PairCanvas.search_visible_part,
-                    lambda: isinstance(canvas(), PairCanvas) and canvas()),
+                    lambda: isinstance(canvas(), PairCanvas) and canvas().takes_box and canvas()),
             Command("Filter by Name", (Key.Find,), lambda _: w.filter_photos()),
         ],
         "&Library": [
@@ -88,19 +96,20 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
         "&Photo": [
             Command("Find Matches", ("Ctrl+G",), lambda chosen: w.find_matches(chosen[0]), photos, "magnify"),
             Command("Show Its Relevance", ("Ctrl+Shift+I",), lambda chosen: w.inspect(chosen[0]), photos),
+            Command("More on Its Topics", ("Ctrl+T",), lambda chosen: w.show_topics(chosen[0]), photos),
             None,
             Command("Open", ("Ctrl+Return",), partial(sharing.open_photo, w), photos, "open-in-new"),
             Command(desktop.REVEAL, ("Ctrl+Shift+R",), partial(sharing.reveal, w), photos, "folder-open-outline"),
             Command("Copy File", (Key.Copy,), sharing.copy_files, photos),
             Command("Copy Path", ("Ctrl+Shift+C",), sharing.copy_paths, photos),
+            Command("Save Its Descriptor…", (), lambda chosen: saving.save_descriptor(w, chosen[0]), photos),
         ],
         "&View": [
             Command("Back", (Key.Back,), lambda _: w.step(-1), lambda: w.history.can_step(-1), "chevron-left"),
             Command("Forward", (Key.Forward,), lambda _: w.step(1), lambda: w.history.can_step(1), "chevron-right"),
             None,
             *map(mode, range(len(MODES))),
-            Command("Relevance", ("Ctrl+I",), w.inspect,
-                    lambda: w.page is not w.relevance_page and (w.page.query() or next(iter(photos()), None)), "blur"),
+            Command("Relevance", ("Ctrl+I",), w.inspect, lambda: w.page is not w.relevance_page and picture(), "blur"),
             None,
             Command("Zoom In", (Key.ZoomIn, "Ctrl+="), lambda view: view.zoom(1.5), canvas),
             Command("Zoom Out", (Key.ZoomOut,), lambda view: view.zoom(1 / 1.5), canvas),

@@ -10,6 +10,7 @@ from inlier.engine.api import Control, Library
 from inlier.gui.catalogue import Catalogue
 from inlier.gui.indexer import Indexer
 from inlier.gui.jobs import Lane
+from inlier.gui.tasks import Task
 from inlier.gui.thumbnails import Thumbnails
 
 CLOSING = "closing a library"  # the name of the thread that does
@@ -28,7 +29,9 @@ class Backend(QObject):
         self.ready = False  # to search without first loading or compiling
         self.searching, self.reading, self.drawing = Lane("searching"), Lane("reading"), Lane("drawing")
         self.indexer, self.thumbnails = Indexer(library), Thumbnails(library)
-        self._lanes = self.searching, self.reading, self.drawing, self.thumbnails.lane, self.indexer.lane
+        self.learning, self.tidying = Task("learning"), Task("tidying")
+        owners = self.thumbnails, self.indexer, self.learning, self.tidying
+        self._lanes = self.searching, self.reading, self.drawing, *(owner.lane for owner in owners)
         self._search = Control()
         self._next_reading = 0.0
         for lane in self._lanes:
@@ -51,6 +54,8 @@ class Backend(QObject):
     def close(self) -> None:
         """Returns at once. The library is closed when its threads have finished what they were doing."""
         self._search.cancel()
+        self.learning.cancel()
+        self.tidying.cancel()
         self.indexer.stop()
         for lane in self._lanes:
             lane.stop()

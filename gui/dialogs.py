@@ -1,14 +1,14 @@
 """Questions and file choosers. None of them blocks: each calls back with the answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
-from inlier.engine.api import EXTENSIONS, InlierError
+from inlier.engine.api import DESCRIPTOR_EXTENSION, EXTENSIONS, InlierError
 from inlier.gui import words
-from inlier.gui.widgets import Offer
+from inlier.gui.widgets import Choice, Label, Offer, column
 
 
 def pictures_folder() -> Path:
@@ -24,12 +24,32 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     return box
 
 
-def ask(parent: QWidget, question: str, *offers: Offer) -> None:
+def ask(parent: QWidget, question: str, *offers: Offer, wary: bool = False) -> None:
+    """If `wary`, Return cancels."""
     box = message_box(parent, question)
     for text, handler in offers:
         box.addButton(text, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda _=False, run=handler: run())
-    box.addButton(QMessageBox.StandardButton.Cancel)
+    cancel = box.addButton(QMessageBox.StandardButton.Cancel)
+    if wary:
+        box.setDefaultButton(cancel)
     box.open()
+
+
+def pick(
+    parent: QWidget, verb: str, text: str, options: Sequence[str], usual: int, then: Callable[[int], object]
+) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(verb.rstrip("…"))
+    choice = Choice(dialog.windowTitle(), options)
+    choice.setCurrentIndex(usual)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setObjectName("primary")
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    column(Label(text), choice, buttons, on=dialog, margin=20, gap=16).setFixedWidth(420)
+    dialog.accepted.connect(lambda: then(choice.currentIndex()))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
 
 
 def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
@@ -41,10 +61,10 @@ def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -
 
 def choose_pictures(parent: QWidget, then: Callable[[list[Path]], object]) -> None:
     dialog = _chooser(parent, "Search with a Picture", then)
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(EXTENSIONS))
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted({*EXTENSIONS, DESCRIPTOR_EXTENSION}))
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
-    dialog.setNameFilters([f"Pictures ({patterns})", "All files (*)"])
+    dialog.setNameFilters([f"Pictures and descriptors ({patterns})", "All files (*)"])
     dialog.open()
 
 

@@ -29,10 +29,15 @@ class Card:
     lines: tuple[str, ...]
     badges: tuple[str, ...] = ()
     heading: str = ""  # of the group that it opens
+    strip: tuple[Photo, ...] = ()  # the photos that it is one of, in a view that shows them in a row
 
     @property
     def path(self) -> Path:
         return self.subject.path if isinstance(self.subject, Photo) else self.subject
+
+
+def card_of_photo(photo: Photo) -> Card:
+    return Card(photo, (words.facts(photo), words.place(photo.path.parent)), words.badges(photo))
 
 
 class _Model(QStringListModel):
@@ -71,8 +76,15 @@ class PictureList(QListView):
     moved = Signal()
     opened = Signal()
 
-    def __init__(self, name: str, thumbnails: Thumbnails, describe: Callable[[Any], Card]) -> None:
+    def __init__(
+        self,
+        name: str,
+        thumbnails: Thumbnails,
+        describe: Callable[[Any], Card],
+        has_heading: Callable[[Any], object] | None = None,  # spares a long list from describing every item
+    ) -> None:
         super().__init__()
+        self._has_heading = has_heading or (lambda item: describe(item).heading)
         self.items: list[Any] = []
         self._thumbnails, self._describe = thumbnails, describe
         self._model = _Model(self)
@@ -122,7 +134,7 @@ class PictureList(QListView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:
             self.opened.emit()
-        elif event.text().isalnum():
+        elif event.text().isalnum() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             event.ignore()  # Qt would search every row for the letter
         else:
             super().keyPressEvent(event)
@@ -136,7 +148,7 @@ class PictureList(QListView):
             drag.exec(Qt.DropAction.CopyAction)  # a file manager must never move the photo
 
     def size_of(self, row: int) -> QSize:
-        return QSize(0, _CARD + _HEADING * bool(self.card(row).heading))
+        return QSize(0, _CARD + _HEADING * bool(self._has_heading(self.items[row])))
 
     def draw(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
         bold, small, _ = self._fonts
@@ -184,7 +196,7 @@ class PictureList(QListView):
         painter.setFont(self._fonts[2])
         for badge in badges:
             pill = QRect(left, top, painter.fontMetrics().horizontalAdvance(badge) + 14, 16)
-            warning = badge in ("offline", "damaged")
+            warning = badge in ("offline", "damaged", "spare", "left alone")
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(COLOURS["notice" if warning else "accent"])
             painter.drawRoundedRect(pill, 8, 8)

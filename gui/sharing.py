@@ -1,4 +1,4 @@
-"""Commands that take photos and results out of the window."""
+"""Commands that hand photos to other programs."""
 
 from functools import partial
 from pathlib import Path
@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
 
-from inlier.engine.api import Lookup, Photo, printable, write_csv
-from inlier.gui import desktop, dialogs, words
-from inlier.gui.viewing.canvas import Canvas
+from inlier.engine.api import Photo, printable
+from inlier.gui import desktop, words
 
 if TYPE_CHECKING:
     from inlier.gui.window import Window
@@ -37,36 +36,3 @@ def copy_files(photos: list[Photo]) -> None:
 
 def copy_paths(photos: list[Photo]) -> None:
     QGuiApplication.clipboard().setText("\n".join(printable(photo.path) for photo in photos))
-
-
-def export(window: "Window", lookups: list[Lookup]) -> None:
-    def write(path: Path) -> Path:
-        dialogs.refuse_to_replace_picture(path)
-        with path.open("w", newline="", encoding="utf-8-sig") as file:  # the mark tells Excel that it is UTF-8
-            write_csv(list(lookups), file)
-        return path
-
-    def save(path: Path) -> None:
-        window.backend.reading.submit(partial(write, path), partial(_saved, window))
-
-    dialogs.choose_new_file(window, "Export CSV", "matches.csv", save)
-
-
-def save_view(window: "Window", canvas: Canvas) -> None:
-    image = canvas.grab().toImage()
-
-    def write(path: Path) -> Path:
-        path = path if path.suffix.lower() == ".png" else path.with_name(f"{path.name}.png")
-        dialogs.refuse_to_replace_picture(path)
-        with path.open("xb") as file:
-            file.write(desktop.as_png(image))
-        return path
-
-    def save(path: Path) -> None:
-        window.backend.reading.submit(partial(write, path), partial(_saved, window))
-
-    dialogs.choose_new_file(window, "Save View as Picture", "view.png", save)
-
-
-def _saved(window: "Window", path: Path) -> None:
-    window.say(f"Saved {words.place(path)}.")

@@ -124,15 +124,23 @@ class Activity(QFrame):
         head = row(column(self.stage, self.amount), self.pause, margins=(0, 0))
         column(head, self._bar, self.pace, on=self, margin=12, gap=7)
         backend.indexer.progressed.connect(self._update)
+        backend.catalogued.connect(self._update)
         backend.became_ready.connect(self._update)
         self._update()
 
     def _update(self) -> None:
         indexer = self._backend.indexer
         progress, rate = indexer.progress, indexer.rate
-        self.setHidden(not progress and self._backend.ready)
+        awaited = self._backend.catalogue.status.awaiting_model if self._backend.catalogue else None
+        waiting = not progress and self._backend.ready
+        self.setHidden(waiting and awaited is None)
+        self._bar.setHidden(waiting)
         self.pause.setVisible(progress is not None)
         self.pause.setText("Resume" if indexer.paused else "Pause")
+        if waiting:
+            left = f"Waiting for {words.count(awaited or 0, 'photo')}"
+            self._say("Moving to a new model", left, "You can search meanwhile")
+            return
         if not progress:
             self._say("Getting search ready", "Slow only the first time", "You can carry on meanwhile")
             self._bar.setMaximum(0)

@@ -51,6 +51,7 @@ QPushButton, QLineEdit, QComboBox {{
 QPushButton {{ padding: 6px 14px; }}
 QPushButton:hover {{ background: {hover}; }}
 QPushButton:focus, QToolButton:focus, QLineEdit:focus, QComboBox:focus {{ border-color: {accent}; }}
+QPushButton:disabled {{ color: {faint}; }}
 QPushButton#primary {{ background: {accent}; border-color: {accent}; color: white; }}
 QPushButton#primary:focus, QPushButton#primary:hover {{ border-color: {text}; }}
 QComboBox::drop-down {{ border: none; width: 20px; }}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QGuiApplication, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -185,6 +185,27 @@ class Notice(QFrame):
         self.setVisible(bool(text))
 
 
+class Copyable(QFrame):
+    """A named value with a button that copies it. Hidden while there is none."""
+
+    def __init__(self, title: str, style: str = "") -> None:
+        super().__init__()
+        self.setObjectName(style)
+        self.title, self.value = Line(title, bold=True), Line(muted=True)
+        self.button = push_button("Copy", self._copy)
+        _fill(QHBoxLayout(self), (column(self.title, self.value, gap=2), self.button), (14, 8), 8)
+        self.hide()
+
+    def offer(self, value: str) -> None:
+        self.value.setText(value)
+        self.button.setText("Copy")
+        self.setVisible(bool(value))
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.value.text())
+        self.button.setText("Copied")
+
+
 class _Emblem(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -208,8 +229,9 @@ class Message(QWidget):
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._bar.setFixedWidth(180)
-        actions = row(STRETCH, *self.buttons, self._bar, STRETCH, gap=10, margins=(0, 8))
-        middle = column(STRETCH, self._emblem, self.title, self.text, actions, STRETCH, gap=10)
+        self._busy = row(STRETCH, self._bar, STRETCH, margins=(0, 4))
+        actions = row(STRETCH, *self.buttons, STRETCH, gap=10, margins=(0, 8))
+        middle = column(STRETCH, self._emblem, self.title, self.text, self._busy, actions, STRETCH, gap=10)
         middle.setMaximumWidth(480)
         layout = QHBoxLayout(self)
         layout.addStretch()
@@ -224,7 +246,7 @@ class Message(QWidget):
         self._emblem.update()
         self.title.setText(title)
         self.text.setText(text)
-        self._bar.setVisible(busy)
+        self._busy.setVisible(busy)
         self._offers = offers
         for index, button in enumerate(self.buttons):
             button.setVisible(index < len(offers))

@@ -16,12 +16,14 @@ from inlier.gui.backend import Backend
 from inlier.gui.folders import Folders
 from inlier.gui.history import History, Place
 from inlier.gui.lists import PictureList
+from inlier.gui.pages.duplicates import DuplicatesPage
 from inlier.gui.pages.many import ManyPage
 from inlier.gui.pages.page import Asked, Page
 from inlier.gui.pages.photos import PhotosPage
 from inlier.gui.pages.relevance import RelevancePage
 from inlier.gui.pages.search import Search, SearchPage
 from inlier.gui.pages.skipped import SkippedPage
+from inlier.gui.pages.topics import TopicsPage
 from inlier.gui.preferences import preferences, remember_library
 from inlier.gui.sidebar import Activity, Sidebar
 from inlier.gui.widgets import STRETCH, Line, Notice, column, push_button, row, split, tool_button
@@ -41,7 +43,13 @@ class Window(QMainWindow):
         self.search_page = SearchPage(backend, ("Choose a Picture…", self.choose_pictures))
         self.many_page = ManyPage(backend, ("Choose a Folder…", self.choose_lookups))
         self.relevance_page, self.skipped_page = RelevancePage(backend), SkippedPage(backend)
-        others = (self.search_page, "magnify"), (self.many_page, "checkbox-multiple-marked-outline")
+        self.topics_page, self.duplicates_page = TopicsPage(backend), DuplicatesPage(backend)
+        others = (
+            (self.search_page, "magnify"),
+            (self.many_page, "checkbox-multiple-marked-outline"),
+            (self.topics_page, "shape-outline"),
+            (self.duplicates_page, "content-duplicate"),
+        )
         self.sidebar, self.activity = Sidebar(backend, self.photos_page, self.skipped_page, others), Activity(backend)
         self.history = History(Place(self.photos_page))
         self.notice, self._title, self._pages = Notice(), Line(scale=1.1, bold=True), QStackedWidget()
@@ -59,7 +67,8 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         commands = self.commands
-        for page in (self.photos_page, self.search_page, self.many_page, self.relevance_page, self.skipped_page):
+        pages = self.photos_page, self.search_page, self.many_page, self.topics_page, self.duplicates_page
+        for page in (*pages, self.relevance_page, self.skipped_page):
             self._pages.addWidget(page)
             page.changed.connect(self._reflect)
             page.opened.connect(commands["Find Matches"].trigger)
@@ -89,6 +98,7 @@ class Window(QMainWindow):
         self.sidebar.chosen.connect(self._choose_place)
         self.search_page.requested.connect(self.search)
         self.many_page.requested.connect(self.search)
+        self.topics_page.requested.connect(self.show_topics)
         self.backend.failed.connect(self.say)
         self.backend.catalogued.connect(self._leave_missing_folder)
         self.backend.indexer.progressed.connect(self._reflect)
@@ -142,6 +152,9 @@ class Window(QMainWindow):
 
     def find_matches(self, photo: Photo) -> None:
         self._with_picture_of(photo, lambda asked: self.search(Search(asked)))
+
+    def show_topics(self, photo: Photo | None) -> None:
+        self.go(Place(self.topics_page, photo))
 
     def inspect(self, picture: Asked | Photo) -> None:
         if isinstance(picture, Photo):

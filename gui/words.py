@@ -32,9 +32,18 @@ def day(moment: datetime) -> str:
     return f"{moment.day} {moment:%b} {moment.year}"
 
 
+def space(size: int) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+
+
 def facts(photo: Photo) -> str:
-    size = f"{photo.file_size / 1e6:.1f} MB" if photo.file_size >= 1e6 else f"{max(photo.file_size / 1e3, 1):.0f} kB"
-    return f"{photo.width} × {photo.height} · {size} · {day(photo.date)}"
+    return f"{photo.width} × {photo.height} · {space(photo.file_size)} · {day(photo.date)}"
+
+
+def topic(number: int) -> str:
+    return f"Topic {number}"
 
 
 def time_left(seconds: float) -> str:

@@ -54,6 +54,7 @@ class ManyPage(Page):
         self.list.moved.connect(self._show_selected)
         self.list.opened.connect(lambda: self._search(None))
         self.comparison.pair.boxed.connect(self._search)
+        self.comparison.query_arrived.connect(self.changed)
         self._update()
 
     def start(self, paths: list[Path]) -> None:

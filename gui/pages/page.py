@@ -7,7 +7,7 @@ from typing import Any, Self
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from inlier.engine.api import Lookup, Photo, Source
+from inlier.engine.api import DuplicateGroup, Lookup, Photo, Source
 from inlier.gui import words
 from inlier.gui.viewing.canvas import Canvas
 
@@ -44,6 +44,10 @@ class Page(QWidget):
 
     def lookups(self) -> list[Lookup]:
         """What there is to export."""
+        return []
+
+    def groups(self) -> list[DuplicateGroup]:
+        """Likewise."""
         return []
 
     def canvas(self) -> Canvas | None:

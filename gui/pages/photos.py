@@ -9,13 +9,9 @@ from inlier.engine.api import Photo
 from inlier.gui import dialogs, theme, words
 from inlier.gui.backend import Backend
 from inlier.gui.folders import Folders
-from inlier.gui.lists import Card, PictureGrid
+from inlier.gui.lists import PictureGrid, card_of_photo
 from inlier.gui.pages.page import Page
 from inlier.gui.widgets import Choice, Line, Message, Notice, Offer, column, row
-
-
-def _card(photo: Photo) -> Card:
-    return Card(photo, (words.facts(photo), words.place(photo.path.parent)), words.badges(photo))
 
 
 class PhotosPage(Page):
@@ -29,7 +25,7 @@ class PhotosPage(Page):
         self.filter.setFixedWidth(240)
         self.order = Choice("Order", ["Newest first", "By name"])
         self.order.setMinimumWidth(130)
-        self.grid = PictureGrid("Photos", backend.thumbnails, _card)
+        self.grid = PictureGrid("Photos", backend.thumbnails, card_of_photo)
         self.message, self.notice, self._summary = Message(), Notice(), Line(muted=True)
         self._bar = row(self._summary, self.filter, self.order, name="bar", margins=(14, 6))
         self._body = QStackedWidget()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QStackedWidget
 
-from inlier.engine.api import Description
+from inlier.engine.api import Description, InlierError, Library, Source, is_descriptor
 from inlier.gui import words
 from inlier.gui.backend import Backend
 from inlier.gui.pages.page import Asked, Page
@@ -15,6 +15,12 @@ from inlier.gui.widgets import STRETCH, Choice, Label, Message, Segments, column
 
 _AT_FIRST = 300
 _PRODUCT = "How likely each detail is to be matched rightly: the product of six trained chances. Choose one to see it."
+
+
+def _read(library: Library, source: Source) -> tuple[Description, Bitmap]:
+    if is_descriptor(source):
+        raise InlierError("A descriptor file tells where its keypoints are, but not how relevant they are.")
+    return library.describe(source), Bitmap.read(source)
 
 
 class RelevancePage(Page):
@@ -57,7 +63,7 @@ class RelevancePage(Page):
         self.message.say("blur", "Finding its details", "The first time can take a little longer.", busy=True)
         self._body.setCurrentWidget(self.message)
         self._backend.searching.submit(
-            lambda: (self._backend.library.describe(asked.source), Bitmap.read(asked.source)),
+            lambda: _read(self._backend.library, asked.source),
             self._show,
             lambda problem: self.message.say("image-broken-variant", "That could not be shown", problem),
             key=self,

@@ -15,7 +15,7 @@ from inlier.gui.lists import Card, PictureList
 from inlier.gui.pages.page import Asked, Page
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.comparison import ComparisonView
-from inlier.gui.widgets import Choice, Line, Message, Notice, Offer, column, row, split
+from inlier.gui.widgets import Choice, Copyable, Line, Message, Notice, Offer, column, row, split
 
 _USUAL, _MOST = 60, 1000  # results to ask for
 _LOOKALIKES = 12
@@ -55,6 +55,8 @@ class SearchPage(Page):
         self.headline, self._count = Line(scale=1.2, bold=True), Line(muted=True)
         self.folders, self.dates = Choice("Filter by folder"), Choice("Filter by date")
         self.message, self.waiting, self.notice, self.part = Message(), Message(), Notice(), Notice()
+        self.place = Copyable("Where was this taken?", "bar")
+        self.place.setToolTip("The latitude and longitude that the matches’ GPS tags agree on.")
         for choice in (self.folders, self.dates):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             choice.activated.connect(self._fill)
@@ -62,7 +64,7 @@ class SearchPage(Page):
         self._filters = row(self.folders, self.dates, name="foot")
         self._side, self._body = QStackedWidget(), QStackedWidget()
         self._side.addWidget(self.waiting)
-        self._side.addWidget(column(head, self.part, self.notice, self.list, self._filters))
+        self._side.addWidget(column(head, self.place, self.part, self.notice, self.list, self._filters))
         self._side.setMinimumWidth(280)
         self._body.addWidget(self.message)
         self._body.addWidget(split("results", self._side, self.comparison, 300))
@@ -72,6 +74,7 @@ class SearchPage(Page):
         self.list.opened.connect(self.opened)
         self.comparison.pair.boxed.connect(self._search_part)
         self.comparison.modes.chosen.connect(self.changed)
+        self.comparison.query_arrived.connect(self._advise)
         backend.became_ready.connect(self._say_waiting)
 
     def present(self, search: Search | None) -> None:
@@ -148,12 +151,9 @@ class SearchPage(Page):
         matches = [match for match in others if match.verified]
         self._found = matches + [match for match in others if not match.verified][:_LOOKALIKES]
         searched = words.count(results.searched, "photo")
-        if matches:
-            self.headline.setText(words.count(len(matches), "match", "matches"))
-            self._count.setText(f"in {searched}")
-        else:
-            self.headline.setText(f"No match in {searched}")
-            self._count.setText("Try a box round one part of it." if results.searched else "Add a folder of photos.")
+        self.headline.setText(words.count(len(matches), "match", "matches") if matches else f"No match in {searched}")
+        self._advise()
+        self.place.offer("{:.5f}, {:.5f}".format(*place) if (place := results.place) else "")
         self.notice.say(Lookup("", results).note, ("Retry", self._again) if results.unfinished else None)
         self.part.say("Only the box was searched." * bool(search.region), ("Clear", partial(self._search_part, None)))
         self._offer_filters()
@@ -161,6 +161,18 @@ class SearchPage(Page):
         self._fill()
         if self.isVisible():
             self.list.setFocus()
+
+    def _advise(self) -> None:
+        if self.search and (results := self.search.results):
+            if any(match.verified for match in self._found):
+                self._count.setText(f"in {words.count(results.searched, 'photo')}")
+            elif not results.searched:
+                self._count.setText("Add a folder of photos.")
+            elif self.comparison.of_descriptor:
+                self._count.setText("The picture itself may find more.")
+            else:
+                self._count.setText("Try a box round one part of it.")
+        self.changed.emit()
 
     def _offer_filters(self) -> None:
         self.folders.clear()

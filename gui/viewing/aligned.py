@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, 
 
 from inlier.gui.jobs import Lane
 from inlier.gui.viewing.bitmap import Bitmap
-from inlier.gui.viewing.canvas import Canvas, draw_outline, draw_plate, draw_tag
+from inlier.gui.viewing.canvas import NAMES, Canvas, draw_outline, draw_plate, draw_tag
 from inlier.gui.viewing.pane import Pane, magnification
 
 _FLICKER_MS = 450  # slower than the three flashes a second that can bring on a seizure
@@ -25,7 +25,7 @@ class AlignedCanvas(Canvas):
         super().__init__("The two pictures, aligned", lane)
         self.blend = Blend.WIPE
         self.wipe = 0.5  # of the width
-        self.names = "Your picture", "In your library"
+        self.names = NAMES
         self._over: tuple[Bitmap, QTransform] | None = None
         self._wiping = self._flipped = False
         self._timer = QTimer(self, interval=_FLICKER_MS)

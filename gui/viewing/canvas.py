@@ -24,6 +24,7 @@ from inlier.gui.viewing.bitmap import FULL, Bitmap
 from inlier.gui.viewing.pane import Pane
 
 MARGIN = 14
+NAMES = "Your picture", "In your library"
 SHADE = QColor(0, 0, 0, 170)
 _ARROWS = {Qt.Key.Key_Left: (1, 0), Qt.Key.Key_Right: (-1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from inlier.engine.api import Match, Region, Source
@@ -14,9 +15,12 @@ from inlier.gui.viewing.pair import PairCanvas, link_of
 from inlier.gui.widgets import STRETCH, Line, Segments, column, row, toggle
 
 MODES = ("Side by Side", *Blend)
+_YOURS = "Your picture"
 
 
 class ComparisonView(QWidget):
+    query_arrived = Signal()
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
@@ -45,13 +49,17 @@ class ComparisonView(QWidget):
     def canvas(self) -> Canvas:
         return self.aligned if self._canvases.currentIndex() else self.pair
 
+    @property
+    def of_descriptor(self) -> bool:
+        return bool(self._query and self._query.sketch)
+
     def show_query(self, source: Source | None, region: Region | None = None) -> None:
         self.pair.region = region
         if source is not self._source:  # a file of the same name may have changed
             self._source, self._query = source, None
             self._backend.drawing.drop((self, "query"))
             if source is not None:  # if it can't be read, the search says why
-                read = partial(Bitmap.read, source)
+                read = partial(Bitmap.of_query, source, self._backend.library)
                 self._backend.drawing.submit(read, self._query_arrived, lambda _: None, key=(self, "query"))
         self.pair.fit()
         self._refresh()
@@ -70,7 +78,7 @@ class ComparisonView(QWidget):
             self.say(words.finding(match), agreeing + words.place(photo.path))
         else:
             self._backend.drawing.drop((self, "photo"))
-            self.say("Your picture", "Drag a box on it to search for that part.")
+            self._introduce_query()
         self._refresh()
 
     def say(self, headline: str, detail: str) -> None:
@@ -78,16 +86,25 @@ class ComparisonView(QWidget):
             line.setText(text)
             line.setToolTip(words.tooltip(text))
 
+    def _introduce_query(self) -> None:
+        if self.of_descriptor:
+            self.say("A descriptor file", "It holds a picture’s keypoints, but none of its pixels.")
+        else:
+            self.say(_YOURS, "Drag a box on it to search for that part.")
+
     def _query_arrived(self, bitmap: Bitmap) -> None:
         self._query = bitmap
+        if self.headline.text() == _YOURS:
+            self._introduce_query()
         self._refresh()
+        self.query_arrived.emit()
 
     def _photo_arrived(self, bitmap: Bitmap) -> None:
         self._photo = bitmap
         self._refresh()
 
     def _refresh(self) -> None:
-        link = link_of(self._match)
+        link = None if self.of_descriptor else link_of(self._match)
         for button in self.modes.buttons[1:]:
             button.setEnabled(link is not None)
         self.pair.show_lines, self.pair.show_rejected = self.lines.isChecked(), self.rejected.isChecked()

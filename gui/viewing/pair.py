@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPo
 
 from inlier.engine.api import Comparison, Region
 from inlier.gui.jobs import Lane
-from inlier.gui.viewing.canvas import MARGIN, SHADE, Canvas, draw_outline, draw_plate, draw_tag
+from inlier.gui.viewing.canvas import MARGIN, NAMES, SHADE, Canvas, draw_outline, draw_plate, draw_tag
 from inlier.gui.viewing.pane import Pane, as_array, as_polygon, as_transform, magnification
 
 # Sky blue, vermilion and yellow stay apart for every kind of colour blindness.
@@ -24,6 +24,7 @@ class PairCanvas(Canvas):
     def __init__(self, lane: Lane) -> None:
         super().__init__("Your picture beside the selected photo", lane)
         self.region: Region | None = None
+        self.names, self.searchable = NAMES, True
         self.show_lines, self.show_rejected = True, False
         self._comparison: Comparison | None = None
         self._link: QTransform | None = None
@@ -60,6 +61,10 @@ class PairCanvas(Canvas):
                 scale = leader.scale / magnification(link, leader.centre)
                 other.look_at(link.map(leader.centre), scale / other.fitting_scale)
 
+    @property
+    def takes_box(self) -> bool:
+        return self.searchable and not any(pane.bitmap.sketch for pane in self.panes)
+
     def search_visible_part(self) -> None:
         if self.panes:
             self._search(self.panes[0].shown)
@@ -71,7 +76,7 @@ class PairCanvas(Canvas):
 
     def _starts_box(self, event: QMouseEvent) -> bool:
         """Once the query is zoomed, a plain drag pans it."""
-        if not self.panes or not self.panes[0].shown.contains(event.position()):
+        if not (self.panes and self.takes_box and self.panes[0].shown.contains(event.position())):
             return False
         return self.panes[0].zoom == 1 or bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
 
@@ -99,12 +104,14 @@ class PairCanvas(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        draw_tag(painter, self.panes[0].shown, "Your picture")
+        draw_tag(
+            painter, self.panes[0].shown, "The descriptor’s keypoints" if self.panes[0].bitmap.sketch else self.names[0]
+        )
         self._draw_box(painter)
         if len(self.panes) == 1 or not self._comparison:
             return
         photo = self.panes[1]
-        draw_tag(painter, photo.shown, "Preview of the offline photo" if photo.bitmap.preview else "In your library")
+        draw_tag(painter, photo.shown, "Preview of the offline photo" if photo.bitmap.preview else self.names[1])
         if self._link:
             for pane, corners in zip(self.panes, self._comparison.outline, strict=False):
                 _spotlight(painter, pane, as_polygon(pane.to_screen(corners)), _OUTLINE, 70)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLineEdit, QMessageBox, QPushButton
 
 from inlier.gui.desktop import files_as_mime
 
@@ -86,3 +86,12 @@ def choose_path(window, path):
     field = shown(window, QFileDialog).findChild(QLineEdit, "fileNameEdit")
     field.setText(str(path))
     QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def pick(window, option):
+    dialog = shown(window, QDialog)
+    choice = dialog.findChild(QComboBox)
+    for key in [Qt.Key.Key_Home] + [Qt.Key.Key_Down] * choice.findText(option):
+        QTest.keyClick(choice, key)
+    assert choice.currentText() == option
+    click(dialog.findChild(QPushButton, "primary"))

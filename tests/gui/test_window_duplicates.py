@@ -1,0 +1,197 @@
+import csv
+import json
+import os
+import shutil
+import sys
+
+import pytest
+from driving import answer, choose_path, click, click_place, click_row, command, drop, shown
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+import samples
+
+trashing = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a test can't have a trash of its own")
+
+
+@pytest.fixture(autouse=True)
+def trash(tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    return tmp_path / "data" / "Trash"
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """An original, a smaller copy, a crop, and an unrelated photo."""
+    folder, original = tmp_path / "photos", samples.photo("astronaut")
+    samples.save(original, folder / "original.jpg")
+    samples.save(original.resize((300, 300)), folder / "small.jpg")
+    samples.save(samples.crop(original, 0.5), folder / "crop.jpg")
+    samples.fill(folder, ["coffee"])
+    return folder
+
+
+@pytest.fixture
+def scan(library, photos, open_window, settle, quick, monkeypatch):
+    monkeypatch.setattr("inlier.engine.api.Library.changes", lambda *_: iter(()))  # so that files change unnoticed
+
+    def scan_():
+        library.index(photos)
+        window = open_window(library.location)
+        click_place(window, "Duplicates")
+        click(window.page.message.buttons[0])
+        settle(window)
+        return window
+
+    return scan_
+
+
+@pytest.fixture
+def trash_all(settle):
+    def trash_(window):
+        click(window.page.trash_all)
+        answer(window, "Move to Trash")
+        settle(window)
+        return window.page.notice.label.text()
+
+    return trash_
+
+
+def select(window, name):
+    click_row(window.page.list, [entry.member.photo.path.name for entry in window.page.list.items].index(name))
+
+
+def names(folder):
+    return {path.name for path in folder.glob("*")}
+
+
+def test_group_is_compared_exported_and_dismissed(scan, settle, photos, tmp_path):
+    window = scan()
+    page = window.page
+    roles = {page.list.card(row).path.name: page.list.card(row).badges for row in range(len(page.list.items))}
+    assert roles == {"original.jpg": ("keep",), "small.jpg": ("smaller copy", "spare"), "crop.jpg": ("version",)}
+    select(window, "crop.jpg")
+    settle(window)
+    assert "a crop of 50%" in page.comparison.headline.text()
+    assert page.groups()[0].reason in page.comparison.detail.text()
+    command(window, "Wipe")
+    assert page.comparison.aligned.isVisible()
+    for label, name in (("Export CSV…", "groups.csv"), ("Export JSON…", "groups.json")):
+        command(window, label)
+        choose_path(window, tmp_path / name)
+        settle(window)
+    assert len(list(csv.DictReader((tmp_path / "groups.csv").read_text("utf-8-sig").splitlines()))) == 3
+    assert json.loads((tmp_path / "groups.json").read_text())[0]["remove"] == [str(photos / "small.jpg")]
+    click(page.dismiss)
+    settle(window)
+    click(page.message.buttons[0])
+    settle(window)
+    assert page.message.title.text() == "No duplicates"
+
+
+def test_search_runs_during_a_scan_which_can_be_cancelled(scan, until, settle, crop):
+    window = scan()
+    page, task = window.page, window.backend.tidying
+    task.note = lambda _: task.control.pause()
+    click(page.again)
+    until(lambda: task.control.paused)
+    drop(window, crop)
+    until(lambda: window.search_page.list.items)
+    click_place(window, "Duplicates")
+    click(page.working.buttons[0])
+    settle(window)
+    assert page.list.isVisible() and len(page.list.items) == 3
+
+
+@trashing
+def test_only_spares_go_and_only_on_confirmation(scan, settle, photos, trash):
+    window = scan()
+    for name in ("original.jpg", "crop.jpg"):
+        select(window, name)
+        assert not window.page.trash.isEnabled()
+    QTest.keyClick(window.page.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    click(window.page.trash)
+    QTest.keyClick(shown(window, QMessageBox), Qt.Key.Key_Return)
+    settle(window)
+    assert len(names(photos)) == 4
+    before = (photos / "small.jpg").read_bytes()
+    click(window.page.trash)
+    answer(window, "Move to Trash")
+    settle(window)
+    assert names(photos) == {"original.jpg", "crop.jpg", "coffee.jpg"}
+    assert (trash / "files" / "small.jpg").read_bytes() == before
+    assert len(window.page.list.items) == 2 and window.backend.catalogue.status.photos == 3
+
+
+def change(path):
+    path.write_bytes(path.read_bytes() + b"more")
+
+
+def relink(path, link):
+    path.unlink()
+    link(path.with_name("small.jpg"), path)
+
+
+@trashing
+@pytest.mark.parametrize(
+    ("mishap", "reason"),
+    [
+        (lambda keeper: change(keeper.with_name("small.jpg")), "small.jpg has changed"),
+        (change, "original.jpg has changed"),
+        (os.unlink, "can't be reached"),
+        (lambda keeper: relink(keeper, os.symlink), "only a link"),
+        (lambda keeper: relink(keeper, os.link), "under another name"),
+    ],
+)
+def test_files_are_checked_after_the_question(scan, settle, photos, trash, mishap, reason):
+    window = scan()
+    click(window.page.trash_all)
+    mishap(photos / "original.jpg")
+    answer(window, "Move to Trash")
+    settle(window)
+    assert reason in window.page.notice.label.text()
+    assert "small.jpg" in names(photos) and not names(trash / "files")
+
+
+@trashing
+def test_nothing_leaves_another_apps_library(scan, trash_all, photos):
+    window = scan()
+    inside = photos.rename(photos.with_name("Other.photoslibrary"))
+    photos.symlink_to(inside)
+    assert "another app" in trash_all(window)
+    assert "small.jpg" in names(inside)
+
+
+@trashing
+def test_without_a_trash_nothing_is_deleted(scan, trash_all, photos, trash):
+    trash.write_text("a file in the trash's place")
+    assert "no trash" in trash_all(scan())
+    assert "small.jpg" in names(photos)
+
+
+@trashing
+def test_drive_without_a_bin_is_refused(scan, trash_all, photos, monkeypatch):
+    monkeypatch.setattr("inlier.gui.trash._may_lack_a_bin", lambda _: True)
+    assert "no Recycle Bin" in trash_all(scan())
+    assert "small.jpg" in names(photos)
+
+
+@trashing
+def test_undecodable_name_never_trashes_its_neighbour(scan, trash_all, photos, trash):
+    (photos / "small.jpg").rename(photos / os.fsdecode(b"small\xff.jpg"))
+    for seed, name in enumerate(("small.jpg", "small\ufffd.jpg", "small?.jpg")):
+        samples.save(samples.blobs(seed), photos / name)
+    before = names(photos)
+    assert "not valid Unicode" in trash_all(scan())
+    assert names(photos) == before and not names(trash / "files")
+
+
+@trashing
+def test_one_of_identical_files_always_stays(scan, trash_all, photos, trash):
+    for name in ("käffee 1.jpg", "käffee 2.jpg"):
+        shutil.copy(photos / "coffee.jpg", photos / name)
+    assert trash_all(scan()) == "Moved 3 files to the trash."
+    assert len(names(trash / "files")) == 3
+    assert sum("ffee" in name for name in names(photos)) == 1
