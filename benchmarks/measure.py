@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -23,14 +22,11 @@ print((time.process_time() - began) / (len(sys.argv) - 1))
 
 
 class Run(NamedTuple):
-    wall: float
     cpu: float  # of the process and its children
-    peak_memory: int  # bytes, of the largest of them
     output: str
 
 
 def run(*command: object) -> Run:
-    began = time.perf_counter()
     with subprocess.Popen(
         [*map(str, command)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
@@ -38,7 +34,7 @@ def run(*command: object) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"Failed: {' '.join(map(str, command[:6]))}")
-    return Run(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, 1024 * usage.ru_maxrss, output)
+    return Run(usage.ru_utime + usage.ru_stime, output)
 
 
 def yardstick(photos: Sequence[Path]) -> float:

@@ -100,7 +100,6 @@ def test_hamming_distance_of_codes_is_l1_distance_of_symbols():
     symbols = np.random.default_rng(0).integers(3, size=(2, 128), dtype=np.uint8)
     codes = ternary.pack_symbols(symbols)
     assert np.bitwise_count(codes[0] ^ codes[1]).sum() == np.abs(symbols[0].astype(int) - symbols[1]).sum()
-    assert (ternary.unpack_symbols(codes) == symbols).all()
 
 
 def test_stored_features_come_back(extraction):

@@ -57,8 +57,3 @@ def pack_symbols(symbols: np.ndarray) -> np.ndarray:
     """Two bits a symbol (00, 01, 11), so that the Hamming distance of two codes is their L1 distance."""
     pairs = np.ascontiguousarray(symbols | symbols >> 1).view("<u4")
     return (pairs | pairs >> 6 | pairs >> 12 | pairs >> 18).astype(np.uint8)
-
-
-def unpack_symbols(codes: np.ndarray) -> np.ndarray:
-    pairs = codes[:, :, None] >> np.array([0, 2, 4, 6], np.uint8) & 3
-    return np.bitwise_count(pairs).reshape(len(codes), GROUP * codes.shape[1])

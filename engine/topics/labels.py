@@ -33,7 +33,7 @@ def labels_from(source: str | Path | None, photos: Sequence[Photo]) -> Labels:
             labels = _from_table(Path(source), photos)
     if not 1 < len(set(labels.by_content.values())) < len(labels.by_content):
         raise InlierError(
-            f"Learning from labels needs two labels or more, and photos that share one; {source} gives none such."
+            f"Learning from labels needs two labels or more, and photos that share one. These photos have none like that."
         )
     return labels
 
