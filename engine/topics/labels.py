@@ -32,9 +32,7 @@ def labels_from(source: str | Path | None, photos: Sequence[Photo]) -> Labels:
         case _:
             labels = _from_table(Path(source), photos)
     if not 1 < len(set(labels.by_content.values())) < len(labels.by_content):
-        raise InlierError(
-            f"Learning from labels needs two labels or more, and photos that share one. These photos have none like that."
-        )
+        raise InlierError("Learning from labels needs photos that share a label, and at least two different labels.")
     return labels
 
 
