@@ -14,7 +14,7 @@ app = typer.Typer(
 
 @app.command()
 def learn(
-    count: Annotated[int | None, typer.Option(min=2, help="Default: one for every 12 photos, up to 256.")] = None,
+    count: Annotated[int | None, typer.Option(min=2, help="Default: from 4 to 256, by the library's size.")] = None,
     labels: Annotated[str | None, typer.Option(metavar="folders|gps|FILE.csv", help="Learn from labels too.")] = None,
     library: LibraryOption = None,
 ) -> None:

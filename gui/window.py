@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QMimeData, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QMouseEvent
 from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget
 
@@ -259,7 +259,7 @@ class Window(QMainWindow):
 
     def _restore(self) -> None:
         saved = preferences()
-        self.resize(1280, 760)
+        self.resize(QSize(1280, 760).boundedTo(0.94 * self.screen().availableSize()))
         if isinstance(geometry := saved.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         for splitter in self.findChildren(QSplitter):

@@ -33,7 +33,8 @@ def stored_words(data: bytes) -> np.ndarray:
 
 
 def topic_count(photos: int) -> int:
-    return min(max(photos // _PHOTOS_A_TOPIC, 4), MOST_TOPICS // 2)
+    for_few = min(photos // 4, 32)  # or a small library's topics would each mix several subjects
+    return min(max(photos // _PHOTOS_A_TOPIC, for_few, 4), MOST_TOPICS // 2)
 
 
 def learn_topics(
