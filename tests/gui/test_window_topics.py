@@ -54,7 +54,7 @@ def test_learning_is_cancelled_and_a_missing_guide_is_explained(window, settle, 
     click(page.message.buttons[1])
     pick(window, "The pictures and GPS")
     settle(window)
-    assert "two labels" in page.notice.label.text()
+    assert "two different labels" in page.notice.label.text()
 
 
 def test_any_photo_leads_to_its_topics(window, settle, library):
