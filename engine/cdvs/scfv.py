@@ -120,7 +120,7 @@ class ScfvWeights(Tables):
         """Against each stored SCFV, which has both kinds of bits."""
         gains = np.zeros((2, DIMENSIONS + 1))
         if masked:
-            gains[0, : MASKED_BITS + 1] = (MASKED_BITS - 2 * np.arange(MASKED_BITS + 1)) * self.masked
+            gains[0, : MASKED_BITS + 1] = (MASKED_BITS - 2 * np.arange(MASKED_BITS + 1)) * self.masked**2
         else:
             halves = query.words.shape[1]
             gains[:halves] = (DIMENSIONS - 2 * np.arange(DIMENSIONS + 1)) * self.whole[:halves] ** 1.2 / halves
