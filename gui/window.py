@@ -259,7 +259,7 @@ class Window(QMainWindow):
 
     def _restore(self) -> None:
         saved = preferences()
-        self.resize(QSize(1280, 760).boundedTo(0.94 * self.screen().availableSize()))
+        self.resize(QSize(1280, 760).boundedTo(self.screen().availableSize() * 0.94))
         if isinstance(geometry := saved.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         for splitter in self.findChildren(QSplitter):
