@@ -1,9 +1,14 @@
-"""What the benchmarks share: timing whole processes, and the yardstick."""
+"""What the benchmarks share: timing whole processes, and the yardstick. They need Linux, for /proc."""
 
 import os
+import re
 import subprocess
 import sys
+import tempfile
+import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,19 +27,50 @@ print((time.process_time() - began) / (len(sys.argv) - 1))
 
 
 class Run(NamedTuple):
+    wall: float
     cpu: float  # of the process and its children
+    memory: int  # the most private bytes that they held together; mapped files don't count
     output: str
 
 
 def run(*command: object) -> Run:
-    with subprocess.Popen(
-        [*map(str, command)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        output = process.stdout.read() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"Failed: {' '.join(map(str, command[:6]))}")
-    return Run(usage.ru_utime + usage.ru_stime, output)
+    peak, finished = 0, threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        while not finished.wait(0.05):
+            peak = max(peak, private_memory(process.pid))
+
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        began = time.perf_counter()
+        with subprocess.Popen([*map(str, command)], stdout=output, stderr=errors) as process:
+            threading.Thread(target=watch, daemon=True).start()
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - began
+            finished.set()
+        output.seek(0)
+        errors.seek(0)
+        if status:
+            raise SystemExit(f"Failed: {' '.join(map(str, command[:6]))}\n{errors.read()}")
+        return Run(wall, usage.ru_utime + usage.ru_stime, peak, output.read())
+
+
+def quickest(*command: object, times: int = 7) -> Run:
+    return min(run(*command) for _ in range(times))
+
+
+def private_memory(process: int) -> int:
+    """With its children's."""
+    folder = Path(f"/proc/{process}")
+    with suppress(OSError):  # it has just ended
+        own = sum(1024 * int(size) for size in re.findall(r"RssAnon:\s+(\d+)", (folder / "status").read_text()))
+        children = [int(child) for file in folder.glob("task/*/children") for child in file.read_text().split()]
+        return own + sum(map(private_memory, children))
+    return 0
+
+
+def size_on_disk(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*"))
 
 
 def yardstick(photos: Sequence[Path]) -> float:
@@ -42,5 +78,5 @@ def yardstick(photos: Sequence[Path]) -> float:
     return float(run(sys.executable, "-c", _YARDSTICK, *(photos[at * len(photos) // 40] for at in range(40))).output)
 
 
-def row(measure: str, value: str, target: str = "") -> None:
-    print(f"| {measure} | {value} | {target} |", flush=True)
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)

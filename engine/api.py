@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -41,12 +41,13 @@ from inlier.engine.results import (
     Topic,
     Verdict,
 )
-from inlier.engine.search.index import SearchIndex
+from inlier.engine.search import spans
 
 if TYPE_CHECKING:
     from inlier.engine.images.decode import Picture
     from inlier.engine.model import Model
     from inlier.engine.search.by_topics import Topics
+    from inlier.engine.search.index import LiveIndex
 
 __all__ = [
     "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
@@ -67,7 +68,6 @@ class Library:
     def __init__(self, location: PathLike | None = None) -> None:
         self.location = as_path(stored(location or default_location()))
         self._record = Record(self.location)
-        self._index = SearchIndex(self._record)
         self._model: tuple[int | None, Model] | None = None
 
     def close(self) -> None:
@@ -90,6 +90,12 @@ class Library:
                 self._model = key, Model.from_bytes(self._record.tables())
             return self._model[1]
 
+    @cached_property
+    def _index(self) -> "LiveIndex":
+        from inlier.engine.search.index import LiveIndex
+
+        return LiveIndex(self._record)
+
     def use_model(self, file: PathLike) -> None:
         """Adopt a model from `inlier train`. Photos already indexed move to it during the next `index`."""
         from inlier.engine.model import read_model
@@ -101,22 +107,27 @@ class Library:
     def index(
         self,
         *paths: PathLike,
+        changed: Collection[PathLike] = (),
         workers: int | None = None,
         on_progress: Callable[[Progress], None] = lambda _: None,
         control: Control | None = None,
     ) -> IndexReport:
-        """Add folders and index them; with none, refresh all. Work is committed as it goes."""
+        """Add folders and index them; with none, refresh all. Work is committed as it goes.
+
+        `changed` is what `changes` yielded. If it is only new files, nothing else is looked at.
+        """
         if workers is not None and workers < 1:
             raise ValueError("workers must be at least 1")
         with self._changing():
             added = [stored(path) for path in paths]
             folders.add(self._record, added)
             chosen = added or folders.roots(self._record)
-            refresh = Refresh(self._record, chosen, control or Control(), on_progress, self._index.save_if_far_behind)
-            report = refresh.run(workers or all_cores())
+            refresh = Refresh(self._record, chosen, control or Control(), on_progress, self._save_if_far_behind)
+            report = refresh.run(workers or all_cores(), [] if paths else [os.fsencode(path) for path in changed])
             if not report.cancelled:
                 on_progress(Progress(Stage.SAVING))
-                self._index.save_if_behind()
+                if spans.is_behind(self._record):
+                    spans.save(self._record)
         return report
 
     def search(
@@ -133,12 +144,11 @@ class Library:
         if top < 1:
             raise ValueError("top must be at least 1")
         while True:
-            model = self.model
-            self._index.catch_up()
+            model, index = self.model, self._index.current()
             with self._record.snapshot():
                 if self.model is model:  # or another process has just finished moving the library to a new one
                     box = Region(*region) if region else None
-                    return asking.search(query, box, top, model, self._record, self._index, control or Control())
+                    return asking.search(query, box, top, model, self._record, index, control or Control())
 
     def look_up(
         self, queries: Iterable[PathLike], *, top: int = 50, region: tuple[int, int, int, int] | None = None
@@ -182,9 +192,9 @@ class Library:
         """Identical files and versions of one photo. Raises Cancelled if `control` is cancelled."""
         from inlier.engine.duplicates.groups import find_groups
 
-        self._index.catch_up()
+        index = self._index.current()
         with self._record.snapshot():
-            return find_groups(self._record, self._index, self.model, control or Control(), on_progress)
+            return find_groups(self._record, index, self.model, control or Control(), on_progress)
 
     def dismiss(self, group: DuplicateGroup) -> None:
         """Remember that these are not duplicates."""
@@ -205,7 +215,7 @@ class Library:
         from inlier.engine.search.warm_up import warm_up
 
         warm_up(self.model)
-        self._index.catch_up()
+        self._index.current()
 
     def photos(self) -> list[Photo]:
         with self._record.snapshot():
@@ -245,8 +255,11 @@ class Library:
         with self._changing():
             return folders.prune(self._record, stored(folder))
 
-    def changes(self, stop: threading.Event) -> Iterator[None]:
-        """Watch the folders. Yields once at the start, then whenever a refresh is due, until `stop` is set."""
+    def changes(self, stop: threading.Event) -> Iterator[set[Path]]:
+        """Watch the folders. Yields once at the start, then whenever a refresh is due, until `stop` is set.
+
+        It gives the paths that changed, or none if all must be looked at.
+        """
         from inlier.engine.library.watching import watch
 
         return watch(lambda: [as_path(root) for root in folders.roots(self._record)], self.location, stop)
@@ -254,8 +267,15 @@ class Library:
     @contextmanager
     def _changing(self) -> Iterator[None]:
         with self._record.writing():
+            removals = self._record.removals()
             yield
+            if self._record.removals() != removals and spans.saved(self._record):
+                spans.save(self._record)
             self._record.release_space()
+
+    def _save_if_far_behind(self) -> None:
+        if spans.is_behind(self._record, far=True):
+            spans.save(self._record)
 
 
 def describe(source: Source) -> Description:

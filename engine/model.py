@@ -20,7 +20,8 @@ from inlier.engine.matching.correspondences import MatchWeights
 from inlier.engine.matching.fusion import Decisions, Fusion
 from inlier.engine.signatures.dense import Projection
 from inlier.engine.signatures.words import Vocabulary
-from inlier.engine.tables import Tables, shipped_tables
+from inlier.engine.tables import Tables
+from inlier.resources import shipped_tables
 
 FORMAT = 1
 _LARGEST_FILE = 100_000_000

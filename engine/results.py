@@ -1,13 +1,17 @@
 """What the API returns. Positions are pixels of the upright original, with pixel centres at whole numbers."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
+if TYPE_CHECKING:  # a refresh or a status needs no numpy
+    import numpy as np
 
 _NEARBY_DEGREES = 0.01
 
@@ -117,13 +121,15 @@ class Results:
     @property
     def place(self) -> tuple[float, float] | None:
         """The latitude and longitude that most of the verified matches with GPS agree on, to about a kilometre."""
-        places = np.array([match.photo.place for match in self.matches if match.verified and match.photo.place])
-        if not len(places):
-            return None
-        apart = (places[:, None] - places + 180) % 360 - 180
-        near = np.hypot(apart[..., 0], apart[..., 1] * np.cos(np.radians(places[:, 0]))) < _NEARBY_DEGREES
-        best = near.sum(axis=1).argmax()
-        return (float(places[best, 0]), float(places[best, 1])) if near[best].mean() > 0.5 else None
+        places = [match.photo.place for match in self.matches if match.verified and match.photo.place]
+        support = {place: sum(_are_near(place, other) for other in places) for place in places}
+        best = max(support, key=support.__getitem__, default=None)
+        return best if best and 2 * support[best] > len(places) else None
+
+
+def _are_near(a: tuple[float, float], b: tuple[float, float]) -> bool:
+    east = (a[1] - b[1] + 180) % 360 - 180
+    return math.hypot(a[0] - b[0], east * math.cos(math.radians(a[0]))) < _NEARBY_DEGREES
 
 
 @dataclass(frozen=True, eq=False)

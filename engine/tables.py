@@ -1,7 +1,6 @@
 """The base of every group of trained tables."""
 
 from dataclasses import dataclass, fields
-from importlib import resources
 
 import numpy as np
 
@@ -15,7 +14,3 @@ class Tables:
             table = np.array(getattr(self, field.name), np.float32, order="C")
             table.flags.writeable = False
             object.__setattr__(self, field.name, table)
-
-
-def shipped_tables() -> bytes:
-    return resources.files("inlier.resources").joinpath("model.npz").read_bytes()

@@ -16,7 +16,7 @@ from inlier.engine.api import Control, Library, LibraryBusy, LibraryError, Stage
 from inlier.engine.library import schema, workers
 from inlier.engine.library.record import Record
 from inlier.engine.model import shipped_model
-from inlier.engine.search import index
+from inlier.engine.search import spans
 from samples import blobs, crop, jpeg, save
 
 COUNT = 300
@@ -33,7 +33,7 @@ def many(tmp_path_factory):
 @pytest.fixture
 def few(tmp_path, monkeypatch):
     """Photos enough for the caches to be saved."""
-    monkeypatch.setattr(index, "WORTH_SAVING", 2)
+    monkeypatch.setattr(spans, "WORTH_SAVING", 2)
     for seed in range(6):
         save(blobs(seed), tmp_path / "few" / f"{seed:03}.jpg")
     return tmp_path / "few"
@@ -47,7 +47,7 @@ def answers(library, seeds):
 def test_killed_at_random_moments_it_ends_as_if_never_interrupted(tmp_path, library, many):
     eager = (
         "import sys; from inlier.engine import api; from inlier.engine.library import reading; "
-        "from inlier.engine.search import index; reading._COMMIT_SECONDS = 0.01; index.SEGMENT_LIMIT = 40; "
+        "from inlier.engine.search import spans; reading._COMMIT_SECONDS = 0.01; spans.LARGEST = 40; "
         "api.Library(sys.argv[1]).index(sys.argv[2], on_progress=lambda p: print(p.stage.name, flush=True))"
     )
     chance, counts = random.Random(0), [0]
@@ -142,27 +142,26 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("kind", ["graph", "words"])
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_bad_cache_is_rebuilt_without_the_photos(tmp_path, few, quick, kind, damage):
+def test_bad_cache_is_rebuilt_without_the_photos(tmp_path, few, quick, damage):
     location = tmp_path / "Пользователь 李"
     with Library(location) as library:
         library.index(few)
         expected = answers(library, range(6))
     del library
-    (bad,) = (location / "cache").glob(f"{kind}-*")
+    (bad,) = (location / "cache").iterdir()
     DAMAGE[damage](bad, bad.read_bytes())
     few.rename(tmp_path / "away")
     with Library(location) as library:
         assert answers(library, range(6)) == expected
-    (mended,) = (location / "cache").glob(f"{kind}-*")
+    (mended,) = (location / "cache").iterdir()
     assert mended != bad
 
 
 def test_caches_follow_growth_removal_and_a_restored_backup(tmp_path, library, few, quick):
     library.index(few)
     with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
-        library._record.db.conn.backup(backup)
+        library._record.db.backup(backup)
     with Library(library.location) as reader:
         for seed in range(6, 30):
             library.index(save(blobs(seed), tmp_path / "more" / f"{seed:03}.jpg").parent)
@@ -171,7 +170,7 @@ def test_caches_follow_growth_removal_and_a_restored_backup(tmp_path, library, f
         library.remove(few)
         assert answers(reader, [0]) == [[]]
     with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
-        backup.backup(library._record.db.conn)
+        backup.backup(library._record.db)
     with Library(library.location) as restored:
         assert [len(found) for found in answers(restored, [0, 20])] == [1, 0]
 

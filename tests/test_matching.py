@@ -106,7 +106,7 @@ def test_word_scores_are_the_selective_kernel_however_the_index_is_split():
     expected = (gains / np.sqrt(1 + gains.sum(axis=1, keepdims=True))).sum(axis=0) * (1.5 + 0.2) / np.sqrt(40 + 100)
     rows = [(at, words.tobytes()) for at, words in enumerate(stored)]
     for segments in ([rows], [rows[:2], rows[2:]]):
-        assert score_words(query[:, None], [*map(build_segment, segments)]) == pytest.approx(expected, rel=1e-4)
+        assert score_words(query[:, None], [build_segment(rows.copy) for rows in segments]) == pytest.approx(expected, rel=1e-4)
 
 
 def test_graph_recalls_exact_search_after_a_round_trip():

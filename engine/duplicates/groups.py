@@ -13,7 +13,7 @@ from inlier.engine.library.control import Control
 from inlier.engine.library.record import Record
 from inlier.engine.model import Model
 from inlier.engine.results import DuplicateGroup, Photo, Progress, Stage
-from inlier.engine.search.index import SearchIndex
+from inlier.engine.search.index import Index
 
 _DISMISSED = """
     SELECT a.id, b.id FROM not_duplicates JOIN contents a ON a.hash = first JOIN contents b ON b.hash = second
@@ -21,7 +21,7 @@ _DISMISSED = """
 
 
 def find_groups(
-    record: Record, index: SearchIndex, model: Model, control: Control, on_progress: Callable[[Progress], None]
+    record: Record, index: Index, model: Model, control: Control, on_progress: Callable[[Progress], None]
 ) -> list[DuplicateGroup]:
     """Those with the most space to win come first. The caller holds a snapshot."""
     files: dict[int, list[Photo]] = defaultdict(list)

@@ -19,8 +19,8 @@ from inlier.engine.matching.pixels import is_blank, whole_frame_copy
 from inlier.engine.matching.verdict import Finding, Side, judge, judge_whole_frames, misfit, worth_judging
 from inlier.engine.model import Model
 from inlier.engine.results import Verdict
-from inlier.engine.search.candidates import highest, stored_features, stored_thumbnail, word_scores
-from inlier.engine.search.index import SearchIndex
+from inlier.engine.search.candidates import highest, stored_features, stored_thumbnail
+from inlier.engine.search.index import Index
 from inlier.engine.search.words import typical_score
 from inlier.engine.signatures.dense import likeness
 from inlier.engine.signatures.layout import WORD
@@ -48,9 +48,8 @@ class _Stored(NamedTuple):
 
 
 class VersionFinder:
-    def __init__(self, record: Record, index: SearchIndex, model: Model) -> None:
+    def __init__(self, record: Record, index: Index, model: Model) -> None:
         self._record, self._index, self._model = record, index, model
-        self._words = index.words()
         self._stored: Callable[[int], _Stored] = lru_cache(maxsize=256)(self._load)
         self._settled: set[tuple[int, int, bool]] = set()
 
@@ -102,15 +101,15 @@ class VersionFinder:
         return features, self._model.vocabulary.quantise(small)
 
     def _sharing_words(self, asked: np.ndarray) -> list[int]:
-        scores = word_scores(asked, self._words)
+        scores = self._index.word_scores(asked)
         best, enough = highest(scores, _CANDIDATES), _STRONG_WORDS * typical_score(scores)
         # Among few photos, or many versions of one, the typical photo is no stranger.
-        strong = self._words.ids[best[scores[best] > min(enough, len(asked) ** 0.5 / 100)]].tolist()
+        strong = self._index.ids[best[scores[best] > min(enough, len(asked) ** 0.5 / 100)]].tolist()
         return [other for other in strong if self._record.value("SELECT id FROM contents WHERE id = ?", other)]
 
     def _twins(self, dense: np.ndarray) -> set[int]:
         """For pictures with too few keypoints to share words."""
-        near = self._index.nearest(dense[None], 4, breadth=20).tolist()
+        near = self._index.nearest(dense, 4)
         rows = self._record.rows(f"SELECT id, dense FROM descriptors WHERE id IN ({','.join('?' * len(near))})", *near)
         return {
             other for other, data in rows if sum(likeness(dense, np.frombuffer(data, np.int8)[None])) > _TWIN_LIKENESS

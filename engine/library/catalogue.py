@@ -59,7 +59,7 @@ def is_at_hand(photo: Photo) -> bool:
 
 
 def count_photos(record: Record) -> int:
-    return record.value("SELECT count(content) FROM files")
+    return record.value("SELECT (SELECT count(*) FROM files) - (SELECT count(*) FROM files WHERE content IS NULL)")
 
 
 def is_unfinished(record: Record) -> bool:
@@ -75,7 +75,7 @@ def status(record: Record) -> Status:
     offline = record.rows("SELECT path, offline FROM files WHERE offline IS NOT NULL").fetchall()
     return Status(
         photos=count_photos(record),
-        damaged=record.value("SELECT count(*) FROM contents JOIN files ON contents.id = content WHERE damaged"),
+        damaged=record.value("SELECT count(*) FROM files WHERE content IN (SELECT id FROM contents WHERE damaged)"),
         folders=tuple(_folder(record, root, offline) for root in record.column("SELECT path FROM folders")),
         excluded=tuple(map(as_path, record.column("SELECT path FROM excluded"))),
         skipped=skipped(record),

@@ -1,10 +1,11 @@
 """Bringing the record up to date with folders."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from os.path import dirname
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from inlier.engine.library import catalogue, folders, remodelling
 from inlier.engine.library.absence import folders_up_from, offline_folders, replaced_files
@@ -13,15 +14,12 @@ from inlier.engine.library.entry import content_with, store_entry
 from inlier.engine.library.paths import inside, is_within, stored
 from inlier.engine.library.reading import Reading, commit_as_read, read_files
 from inlier.engine.library.record import Record
-from inlier.engine.library.scanning import Listing, Stamp, scan
+from inlier.engine.library.scanning import Listing, Stamp, list_files, scan
 from inlier.engine.results import IndexReport, Progress, Stage
 
 
 class _Known(NamedTuple):
-    size: int
-    modified: int
     content: int | None
-    problem: str | None
     offline: bytes | None
 
 
@@ -41,27 +39,54 @@ class Refresh:
         self._roots = [root for root in self._all_roots if any(is_within(root, folder) for folder in chosen)]
         self._counts: Counter[str] = Counter()
 
-    def run(self, workers: int) -> IndexReport:
+    def run(self, workers: int, changed: list[bytes]) -> IndexReport:
         cancelled = False
         try:
-            self._update(workers)
+            if arrivals := self._arrivals(changed):
+                self._add(arrivals, workers)
+            else:
+                self._update(workers)
             remodelling.carry_on(self._record, workers, self._control, self._on_progress)
         except Cancelled:
             cancelled = True
         return IndexReport(**self._counts, skipped=catalogue.skipped(self._record), cancelled=cancelled)
 
-    def _update(self, workers: int) -> None:
+    def _arrivals(self, changed: list[bytes]) -> Listing | None:
+        """The changed paths, if all are new files in directories that the last refresh went through."""
         record = self._record
+        known = "SELECT 1 FROM files WHERE path = ?1 UNION SELECT 1 FROM directories WHERE path = ?1"
+        if not changed or catalogue.is_unfinished(record) or any(record.value(known, path) for path in changed):
+            return None
+        listing, identity = list_files(changed), "SELECT identity FROM directories WHERE path = ?"
+        unmoved = listing and all(record.value(identity, path) == now for path, now in listing.directories.items())
+        return listing if unmoved else None
+
+    def _add(self, arrivals: Listing, workers: int) -> None:
+        if arrivals.files:
+            self._read(sorted(arrivals.files), workers)
+        with self._record.transaction():
+            self._finish()
+
+    def _finish(self) -> None:
+        self._record.rows("UPDATE files SET fresh = 0 WHERE fresh")
+        self._mark_roots(unfinished=False)
+
+    def _update(self, workers: int) -> None:
+        record, interrupted = self._record, catalogue.is_unfinished(self._record)
         excluded = {*record.column("SELECT path FROM excluded"), stored(record.location)}
         listing = scan(self._roots, excluded, self._all_roots, self._scanned)
-        known = self._known_files()
-        stale = {path for path, file in known.items() if listing.files.get(path) != file[:2]}
+        new = listing.files.copy()
+        stamps = self._files("size, modified")
+        stale = {path for path, size, modified in stamps if new.pop(path, None) != (size, modified)}
+        everything = self._files(", ".join(_Known._fields)) if stale else ()
+        known = {row[0]: _Known._make(row[1:]) for row in everything}
         identities = dict(record.rows("SELECT path, identity FROM directories"))
         photos = [path for path, file in known.items() if file.content]
         differing = {path: bool(known[path].offline) for path in stale - listing.problems.keys() if known[path].content}
         replaced = replaced_files(photos, differing, identities, listing)
-        to_read = sorted((listing.files.keys() - known.keys() | stale & listing.files.keys()) - replaced)
-        self._counts.update(unchanged=len(known) - len(stale), passed_over=listing.passed_over)
+        to_read = sorted({*new, *(path for path in stale if path in listing.files)} - replaced)
+        unchanged = len(listing.files) - len(new) - sum(path in listing.files for path in stale)
+        self._counts.update(unchanged=unchanged, passed_over=listing.passed_over)
         if to_read:
             self._read(to_read, workers)
         gone = {path for path in stale if path not in listing.files and path not in listing.problems} | replaced
@@ -70,21 +95,23 @@ class Refresh:
             held = set(map(dirname, replaced))
             seen = [item for item in listing.directories.items() - identities.items() if item[0] not in held]
             record.for_each("INSERT OR REPLACE INTO directories VALUES (?, ?)", seen)
-            record.rows("UPDATE files SET fresh = 0 WHERE fresh")
-            self._mark_roots(unfinished=False)
-            record.drop_unused_contents()
+            self._finish()
+            if stale or interrupted:
+                record.drop_unused_contents()
 
     def _scanned(self, found: int) -> None:
         self._control.checkpoint()
         self._on_progress(Progress(Stage.SCANNING, found))
 
-    def _known_files(self) -> dict[bytes, _Known]:
-        sql = (
-            "SELECT path, size, modified, content, problem, offline FROM files WHERE path >= ? AND path < ? OR path = ?"
+    def _files(self, columns: str) -> Iterator[tuple[Any, ...]]:
+        """The path and these columns, once for each file below the roots."""
+        outermost = [root for root in self._roots if sum(is_within(root, other) for other in self._roots) == 1]
+        sql = f"SELECT path, {columns} FROM files WHERE path {{}}"
+        return chain.from_iterable(
+            self._record.rows(sql.format(test), *values)
+            for root in outermost
+            for test, values in (("= ?", [root]), (">= ? AND path < ?", inside(root)))
         )
-        return {
-            row[0]: _Known._make(row[1:]) for root in self._roots for row in self._record.rows(sql, *inside(root), root)
-        }
 
     def _mark_roots(self, unfinished: bool) -> None:
         sql = "UPDATE folders SET unfinished = ?1 WHERE path = ?2 AND unfinished != ?1"
@@ -133,11 +160,10 @@ class Refresh:
         record, roots = self._record, set(self._roots)
         for path, problem in listing.problems.items():
             self._note_passing_problem(path, problem)
-        back = [
-            path
-            for path, file in known.items()
-            if file.content and (file.offline or file.problem) and path not in stale
-        ]
+        marked = record.column(
+            "SELECT path FROM files WHERE offline NOT NULL UNION SELECT path FROM files WHERE problem NOT NULL AND content"
+        )
+        back = [path for path in marked if path in listing.files and path not in stale]
         record.for_each("UPDATE files SET offline = NULL, problem = NULL WHERE path = ?", [(path,) for path in back])
         if not gone:
             return

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlite_utils import Database
 
 from inlier.engine.errors import LibraryBusy, LibraryError
 from inlier.engine.library.schema import connect, prepare
-from inlier.engine.tables import shipped_tables
+from inlier.resources import shipped_tables
 
 FILE_NAME = "library.db"
 
@@ -22,7 +21,7 @@ class Record:
 
     def __init__(self, location: Path) -> None:
         self.location = location
-        self._connections: dict[int, Database] = {}
+        self._connections: dict[int, sqlite3.Connection] = {}
         self._writer = FileLock(location / "writer.lock")
         with self.explaining_errors():
             location.mkdir(parents=True, exist_ok=True)
@@ -33,14 +32,14 @@ class Record:
             self._connections.popitem()[1].close()
 
     @property
-    def db(self) -> Database:
+    def db(self) -> sqlite3.Connection:
         thread = threading.get_ident()
         if thread not in self._connections:
             self._connections[thread] = connect(self.location / FILE_NAME)
         return self._connections[thread]
 
     def rows(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
-        return self.db.conn.execute(sql, parameters)
+        return self.db.execute(sql, parameters)
 
     def column(self, sql: str, *parameters: Any) -> list[Any]:
         return [value for (value,) in self.rows(sql, *parameters)]
@@ -49,19 +48,24 @@ class Record:
         return next(iter(self.column(sql, *parameters)), None)
 
     def for_each(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
-        self.db.conn.executemany(sql, rows)
+        self.db.executemany(sql, rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self.db.conn:
+        with self.db:
             self.rows("BEGIN IMMEDIATE")
             yield
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads inside see one moment, whatever a writer does meanwhile."""
-        with self.explaining_errors(), self.db.atomic():
-            yield
+        with self.explaining_errors():
+            if self.db.in_transaction:
+                yield
+                return
+            with self.db:
+                self.rows("BEGIN")
+                yield
 
     @contextmanager
     def writing(self, wait: float = 3) -> Iterator[None]:
@@ -119,5 +123,9 @@ class Record:
         ).rowcount:
             self.rows("INSERT INTO settings VALUES ('removals', 1) ON CONFLICT DO UPDATE SET value = value + 1")
 
+    def removals(self) -> int | None:
+        """Changes whenever contents are dropped."""
+        return self.value("SELECT value FROM settings WHERE key = 'removals'")
+
     def release_space(self) -> None:
-        self.db.conn.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")
+        self.db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)")

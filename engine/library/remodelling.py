@@ -9,6 +9,7 @@ from inlier.engine.library.control import Control
 from inlier.engine.library.entry import content_with
 from inlier.engine.library.reading import Reading, commit_as_read, read_files
 from inlier.engine.library.record import Record
+from inlier.engine.library.schema import schema_editor
 from inlier.engine.results import Progress, Stage
 
 _NEXT_TABLES = "SELECT tables FROM models ORDER BY id LIMIT 1 OFFSET 1"
@@ -25,7 +26,7 @@ def begin(record: Record, tables: bytes) -> None:
         record.keep_tables(tables)
         if record.tables() != tables:
             record.rows("INSERT INTO models (tables) VALUES (?)", tables)
-            record.rows(record.db.table("descriptors").schema.replace("descriptors", "next_descriptors", 1))
+            record.rows(schema_editor(record.db).table("descriptors").schema.replace("descriptors", "next_descriptors", 1))
 
 
 def remaining(record: Record) -> int | None:
@@ -50,5 +51,5 @@ def carry_on(record: Record, workers: int, control: Control, on_progress: Callab
             record.rows("DROP TABLE descriptors")
             record.rows("ALTER TABLE next_descriptors RENAME TO descriptors")
             record.rows("DELETE FROM models WHERE id = ?", record.model_id())
-            for table in ("caches", "topics", "topic_codes"):
+            for table in ("parts", "topics", "topic_codes"):
                 record.rows(f"DELETE FROM {table}")

@@ -60,9 +60,7 @@ def scan(
             visited.add(identity)
             with os.scandir(directory) as scanner:
                 entries = list(scanner)
-            listing.directories[directory] = (
-                f"{status.st_dev}:{status.st_ino}:{shutil.disk_usage(as_path(directory)).total}"
-            )
+            listing.directories[directory] = _identity(directory)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
@@ -86,6 +84,27 @@ def scan(
             except OSError as error:
                 listing.problems[entry.path] = error.strerror or str(error)
     return listing
+
+
+def list_files(paths: Collection[bytes]) -> Listing | None:
+    """Just these files, and their directories. None if one is a folder or a link, or has a problem."""
+    listing, wanted = Listing(), set(paths)
+    try:
+        for directory in set(map(os.path.dirname, paths)):
+            listing.directories[directory] = _identity(directory)
+            with os.scandir(directory) as scanner:
+                for entry in (entry for entry in scanner if entry.path in wanted):
+                    if not entry.is_file(follow_symlinks=False):
+                        return None
+                    _add_file(listing, entry)
+    except OSError:
+        return None
+    return None if listing.problems else listing
+
+
+def _identity(directory: bytes) -> str:
+    status = os.stat(directory)
+    return f"{status.st_dev}:{status.st_ino}:{shutil.disk_usage(as_path(directory)).total}"
 
 
 def pictures_in(folder: Path) -> list[Path]:

@@ -4,10 +4,12 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-
-from sqlite_utils import Database
+from typing import TYPE_CHECKING
 
 from inlier.engine.errors import LibraryError
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 APPLICATION_ID = int.from_bytes(b"INLR")
 
@@ -30,6 +32,7 @@ MIGRATIONS = [
         longitude REAL,
         damaged INTEGER NOT NULL
     );
+    CREATE INDEX contents_damaged ON contents (id) WHERE damaged;
     CREATE TABLE descriptors (
         id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
         dense BLOB NOT NULL,
@@ -54,10 +57,11 @@ MIGRATIONS = [
     CREATE TABLE topics (name TEXT NOT NULL, dictionary BLOB NOT NULL);
     CREATE TABLE topic_codes (id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, code BLOB NOT NULL);
     CREATE TABLE not_duplicates (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
-    CREATE TABLE caches (
-        name TEXT PRIMARY KEY,
-        kind TEXT NOT NULL,
-        last INTEGER NOT NULL,
+    CREATE TABLE parts (
+        after INTEGER NOT NULL,
+        last INTEGER PRIMARY KEY,
+        photos INTEGER NOT NULL,
+        file TEXT NOT NULL,
         layout TEXT NOT NULL,
         checksum TEXT NOT NULL
     );
@@ -65,14 +69,17 @@ MIGRATIONS = [
 ]
 
 
-def connect(file: Path) -> Database:
+def connect(file: Path) -> sqlite3.Connection:
     # Each thread has its own connection, but whichever thread closes the library closes them all.
     connection = sqlite3.connect(file, timeout=30, check_same_thread=False, isolation_level=None)
-    db = Database(connection, execute_plugins=False)
-    db.execute("PRAGMA foreign_keys = ON")
-    db.execute("PRAGMA synchronous = NORMAL")
-    db.execute("PRAGMA journal_size_limit = 0")
-    return db
+    connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
+    return connection
+
+
+def schema_editor(connection: sqlite3.Connection) -> "Database":
+    from sqlite_utils import Database  # slow to import, and most commands never change the schema
+
+    return Database(connection, execute_plugins=False)
 
 
 def prepare(file: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
@@ -82,17 +89,17 @@ def prepare(file: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
             return
         db.execute("PRAGMA page_size = 2048")  # each blob wastes part of a page
         db.execute("PRAGMA auto_vacuum = INCREMENTAL")
-        db.enable_wal()
+        schema_editor(db).enable_wal()
         db.execute("BEGIN IMMEDIATE")
         for migration in migrations[_version(db, file, len(migrations)) :]:  # another process may have been first
             for statement in migration.split(";"):
-                db.conn.execute(statement)
-        db.conn.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        db.conn.execute(f"PRAGMA user_version = {len(migrations)}")
-        db.conn.commit()
+                db.execute(statement)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {len(migrations)}")
+        db.commit()
 
 
-def _version(db: Database, file: Path, newest: int) -> int:
+def _version(db: sqlite3.Connection, file: Path, newest: int) -> int:
     application, version, tables = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()

@@ -13,7 +13,7 @@ _TICK = 2  # seconds between looks at which folders there are, and which are plu
 _RESCAN = 600  # network drives send no events, and the system's watches can run out
 
 
-def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Event) -> Iterator[None]:
+def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Event) -> Iterator[set[Path]]:
     """Yield whenever a refresh is due, until `stop` is set. The first time is as soon as the watch is in place."""
 
     def reachable() -> dict[Path, int]:
@@ -23,7 +23,8 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
         path = Path(name)
         return not path.is_relative_to(library) and (path.suffix.lower() in EXTENSIONS or not path.is_file())
 
-    def ticks(watched: list[Path]) -> Iterator[object]:
+    def ticks(watched: list[Path]) -> Iterator[set[tuple[watchfiles.Change, str]] | None]:
+        """None if the watch has failed."""
         try:
             if watched:
                 yield from watchfiles.watch(
@@ -36,18 +37,20 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
                     ignore_permission_denied=True,
                 )
         except (OSError, RuntimeError):  # also raised for a name that is not UTF-8
-            yield True
+            yield None
         while not stop.wait(_TICK):
-            yield False
+            yield set()
 
     while not stop.is_set():
         try:
             watched, due = reachable(), 0.0
             for changed in ticks(list(watched)):
-                if reachable() != watched or (changed is True and due):
+                if reachable() != watched or (changed is None and due):
                     break
-                if changed or time.monotonic() > due:
-                    yield
+                if time.monotonic() > due:
+                    yield set()
                     due = time.monotonic() + _RESCAN
+                elif changed:
+                    yield {Path(name) for _, name in changed}
         except OSError:
             stop.wait(_TICK)

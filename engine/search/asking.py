@@ -13,14 +13,14 @@ from inlier.engine.results import Comparison, Description, Region, Results
 from inlier.engine.search import descriptor_files as files
 from inlier.engine.search.comparison import Placed
 from inlier.engine.search.description import description_of
-from inlier.engine.search.index import SearchIndex
+from inlier.engine.search.index import Index
 from inlier.engine.search.query import Query
 from inlier.engine.search.ranking import Search
 from inlier.engine.search.trial import compare
 
 
 def search(
-    source: Source, region: Region | None, top: int, model: Model, record: Record, index: SearchIndex, control: Control
+    source: Source, region: Region | None, top: int, model: Model, record: Record, index: Index, control: Control
 ) -> Results:
     """The caller holds a snapshot."""
     started = time.perf_counter()

@@ -9,9 +9,9 @@ import numpy as np
 from inlier.engine.cdvs.features import Features
 from inlier.engine.library.record import Record
 from inlier.engine.matching.fusion import global_clues
-from inlier.engine.search.index import SearchIndex, Words
+from inlier.engine.search.index import Index
 from inlier.engine.search.query import Query
-from inlier.engine.search.words import score_words, typical_score
+from inlier.engine.search.words import typical_score
 from inlier.engine.signatures.dense import TEXTURE, likeness
 from inlier.engine.signatures.words import QUERY_CHOICES
 
@@ -29,19 +29,19 @@ class Candidates(NamedTuple):
     odds: np.ndarray  # logarithmic
 
 
-def gather(query: Query, record: Record, index: SearchIndex, count: int, also: list[int]) -> Candidates:
-    model, analysis, words = query.model, query.analysis, index.words()
+def gather(query: Query, record: Record, index: Index, count: int, also: list[int]) -> Candidates:
+    model, analysis = query.model, query.analysis
     scores = np.array([
-        word_scores(model.vocabulary.quantise(view.extraction, QUERY_CHOICES), words) for view in query.views
+        index.word_scores(model.vocabulary.quantise(view.extraction, QUERY_CHOICES)) for view in query.views
     ])  # fmt: skip
     scores[1] *= _MIRROR_HANDICAP
     best = scores.max(axis=0)
     colour_alone = np.where(np.arange(len(analysis.dense)) < TEXTURE, 0, analysis.dense)
     count = max(count, _FROM_EACH)
     ids = [
-        *words.ids[highest(best, count)].tolist(),
-        *index.nearest(analysis.dense[None], count).tolist(),
-        *index.nearest(colour_alone[None], _FROM_EACH // 5).tolist(),
+        *index.ids[highest(best, count)].tolist(),
+        *index.nearest(analysis.dense, count),
+        *index.nearest(colour_alone, _FROM_EACH // 5),
         *also,
     ]
     sql = "SELECT id, dense FROM descriptors WHERE id IN (SELECT value FROM json_each(?))"
@@ -50,15 +50,11 @@ def gather(query: Query, record: Record, index: SearchIndex, count: int, also: l
     dense = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(-1, len(analysis.dense))
     texture, colour = likeness(analysis.dense, dense)
     # A photo committed a moment ago is not among the words yet, and gets the score of the padding.
-    scores = np.pad(scores / typical_score(scores[0]), [(0, 0), (0, 1)])[:, np.searchsorted(words.ids, found)]
+    scores = np.pad(scores / typical_score(scores[0]), [(0, 0), (0, 1)])[:, np.searchsorted(index.ids, found)]
     clues = global_clues(scores.max(axis=0), texture, colour)
     odds = clues @ model.fusion.before
     order = np.argsort(-odds, kind="stable")
     return Candidates(found[order], scores[:, order], colour[order], clues[order], odds[order])
-
-
-def word_scores(asked: np.ndarray, words: Words) -> np.ndarray:
-    return score_words(asked, words.segments) * words.alive
 
 
 def highest(scores: np.ndarray, count: int) -> np.ndarray:

@@ -19,7 +19,7 @@ from inlier.engine.matching.verdict import Finding
 from inlier.engine.results import Comparison, Photo, Results, Verdict
 from inlier.engine.search.candidates import Candidates, gather, highest, stored_features, stored_thumbnail
 from inlier.engine.search.comparison import unverified
-from inlier.engine.search.index import SearchIndex
+from inlier.engine.search.index import Index
 from inlier.engine.search.listing import RANKS, as_score, list_matches
 from inlier.engine.search.query import Query
 from inlier.engine.search.trial import Trial
@@ -37,7 +37,7 @@ _NOT_TRIED = unverified()
 
 
 class Search:
-    def __init__(self, query: Query, record: Record, index: SearchIndex, control: Control) -> None:
+    def __init__(self, query: Query, record: Record, index: Index, control: Control) -> None:
         self._query, self._record, self._index, self._control = query, record, index, control
         self._trials: dict[int, Trial] = {}  # by place among the candidates
 

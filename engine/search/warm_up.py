@@ -15,6 +15,6 @@ def warm_up(model: Model) -> None:
     noise = np.random.default_rng(0).integers(256, size=(16, 64, 3), dtype=np.uint8)
     query = Query(cv2.imencode(".png", noise)[1].tobytes(), model)
     words = model.vocabulary.quantise(query.analysis.extraction)
-    score_words(words, [build_segment([(1, words.tobytes())])])
+    score_words(words, [build_segment(lambda: [(1, words.tobytes())])])
     likeness(query.analysis.dense, query.analysis.dense[None])
     Trial.best_of(query.views, query.analysis.features, lambda: noise).decide()

@@ -17,7 +17,7 @@ _CANDIDATES = 30  # from each of words, texture and colour
 
 def train_ranking(draft: Draft) -> None:
     corpus, model, (library, questions) = draft.corpus, draft.model, draft.trials
-    segment = build_segment(enumerate(photo.words for photo in library))
+    segment = build_segment(lambda: enumerate(photo.words for photo in library))
     dense = np.array([photo.dense for photo in library])
 
     def ask(question: Question) -> np.ndarray:
