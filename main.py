@@ -1,4 +1,4 @@
-from inlier.cli.app import main
+from inlier.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -36,7 +36,9 @@ def crowd(folder: Path, count: int, sources: Sequence[Path]) -> list[Path]:
         if number % 3 < 2:
             pixels = _view(read(random.integers(len(sources))), (width, height), number % 3, random)
         else:
-            tiles = [_view(read(at), (width // 2, height // 2), 0, random) for at in random.integers(len(sources), size=4)]
+            tiles = [
+                _view(read(at), (width // 2, height // 2), 0, random) for at in random.integers(len(sources), size=4)
+            ]
             pixels = np.vstack([np.hstack(tiles[:2]), np.hstack(tiles[2:])])
         return cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, 80))[1].tobytes()
 
@@ -58,4 +60,5 @@ def _view(pixels: np.ndarray, size: tuple[int, int], slant: int, random: np.rand
 def copies(folder: Path, count: int, originals: Sequence[Path]) -> list[Path]:
     """Files that differ only in bytes past the picture's end, so that each is decoded as the original would be."""
     contents = [original.read_bytes() for original in originals]
-    return make(folder, count, originals[0].suffix, lambda number: contents[number % len(contents)] + b"%8d" % number)
+    tail = b"\0\0\0\x10free%8d"  # to HEIC, a box to be ignored
+    return make(folder, count, originals[0].suffix, lambda number: contents[number % len(contents)] + tail % number)

@@ -59,7 +59,7 @@ def quickest(*command: object, times: int = 7) -> Run:
     return min(run(*command) for _ in range(times))
 
 
-def private_memory(process: int) -> int:
+def private_memory(process: int | str) -> int:
     """With its children's."""
     folder = Path(f"/proc/{process}")
     with suppress(OSError):  # it has just ended

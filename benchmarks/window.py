@@ -52,7 +52,7 @@ def measure(name: str, finished: Callable[[float], bool], act: Callable[[], obje
 
 
 def exercise(window: Window, photos: Path, queries: list[Path]) -> float:
-    backend, bar = window.backend, window.photos_page.grid.verticalScrollBar()
+    backend, bar = window.backend, window.pages.photos.grid.verticalScrollBar()
     upcoming = itertools.cycle(queries[:: len(queries) // 40 + 1])
 
     def scroll() -> None:

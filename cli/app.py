@@ -1,13 +1,10 @@
-"""The `inlier` command."""
+"""The commands, and how their arguments are read."""
 
 import os
-import sys
 
 import typer
 
 from inlier.cli import duplicates, library, research, search, topics, window
-from inlier.cli.console import say
-from inlier.engine.errors import InlierError
 
 app = typer.Typer(
     help="Find the photos that show the same picture, object or place. With no command, or only pictures, "
@@ -49,16 +46,3 @@ def with_command(arguments: list[str]) -> list[str]:
         return [*rest[:words], *options, *rest[words:]]
     opens_window = not rest or os.path.exists(rest[0]) or "." in rest[0]  # noqa: PTH110 (never raises)
     return ["window", *arguments] if opens_window else rest
-
-
-def main() -> None:
-    # The matrices are small, so BLAS threads would only spin. This must be set before numpy loads.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    try:
-        app(with_command(sys.argv[1:]), prog_name="inlier")
-    except InlierError as error:
-        say(str(error))
-        sys.exit(1)
-    except OSError as error:
-        say(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-        sys.exit(1)

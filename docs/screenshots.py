@@ -63,7 +63,7 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
         with Image.open(path) as image:
             image.convert("RGB").save(path, optimize=True)
 
-    comparison = window.search_page.comparison
+    comparison = window.pages.search.comparison
     shoot("welcome")
     window.take_paths([pictures])
     settle(window)
@@ -78,7 +78,7 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
     shoot("patches")
     window.look_up([asked])
     settle(window)
-    window.many_page.tabs.buttons[0].click()
+    window.pages.many.tabs.buttons[0].click()
     shoot("many")
     theme.choose("Dark")
     window.take_paths([asked / "scan.jpg"])
@@ -86,14 +86,14 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
     window.commands["Wipe"].trigger()
     shoot("wipe")
     window.commands["Relevance"].trigger()
-    window.relevance_page.factor.setCurrentIndex(1)
+    window.pages.relevance.factor.setCurrentIndex(1)
     shoot("relevance")
     theme.choose("Light")
     add_copies(pictures)
     window.backend.indexer.index()
     settle(window)
-    for name, page in (("topics", window.topics_page), ("duplicates", window.duplicates_page)):
-        window.go(Place(page))
+    for name, page in (("topics", window.pages.topics), ("duplicates", window.pages.duplicates)):
+        window.go(Place(page.section))
         settle(window)
         page.message.buttons[0].click()
         shoot(name)

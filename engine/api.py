@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Self
 from inlier.engine.cdvs.lengths import DESCRIPTOR_EXTENSION, DESCRIPTOR_SIZES, is_descriptor
 from inlier.engine.errors import BadDescriptor, InlierError, LibraryBusy, LibraryError, UnreadablePicture, UnsafeRemoval
 from inlier.engine.images.formats import EXTENSIONS
-from inlier.engine.library import catalogue, folders, remodelling
+from inlier.engine.library import catalogue, folders
 from inlier.engine.library.control import Cancelled, Control
-from inlier.engine.library.indexing import Refresh
 from inlier.engine.library.paths import as_path, default_location, printable, stored
+from inlier.engine.library.photo_list import PhotoList
 from inlier.engine.library.record import Record
 from inlier.engine.library.scanning import pictures_in
-from inlier.engine.library.workers import all_cores
 from inlier.engine.report import Lookup, Outcome, group_as_json, write_csv, write_groups_csv
 from inlier.engine.results import (
     Comparison,
@@ -52,10 +51,10 @@ if TYPE_CHECKING:
 __all__ = [
     "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
     "Description", "DuplicateGroup", "Factor", "Folder", "IndexReport", "InlierError", "Library", "LibraryBusy",
-    "LibraryError", "Lookup", "Match", "Member", "Outcome", "Photo", "PhotoTopics", "Progress", "Region", "Relation",
-    "Results", "Role", "Skipped", "Source", "Stage", "Status", "Topic", "UnreadablePicture", "UnsafeRemoval",
-    "Verdict", "default_location", "describe", "descriptor", "group_as_json", "is_descriptor", "match", "pictures_in",
-    "printable", "read_picture", "write_csv", "write_groups_csv",
+    "LibraryError", "Lookup", "Match", "Member", "Outcome", "Photo", "PhotoList", "PhotoTopics", "Progress", "Region",
+    "Relation", "Results", "Role", "Skipped", "Source", "Stage", "Status", "Topic", "UnreadablePicture",
+    "UnsafeRemoval", "Verdict", "default_location", "describe", "descriptor", "group_as_json", "is_descriptor",
+    "match", "pictures_in", "printable", "read_picture", "write_csv", "write_groups_csv",
 ]  # fmt: skip
 
 PathLike = str | os.PathLike[str]
@@ -98,6 +97,7 @@ class Library:
 
     def use_model(self, file: PathLike) -> None:
         """Adopt a model from `inlier train`. Photos already indexed move to it during the next `index`."""
+        from inlier.engine.library import remodelling
         from inlier.engine.model import read_model
 
         tables = read_model(Path(file)).to_bytes()
@@ -116,6 +116,9 @@ class Library:
 
         `changed` is what `changes` yielded. If it is only new files, nothing else is looked at.
         """
+        from inlier.engine.library.indexing import Refresh
+        from inlier.engine.library.workers import all_cores
+
         if workers is not None and workers < 1:
             raise ValueError("workers must be at least 1")
         with self._changing():
@@ -127,7 +130,7 @@ class Library:
             if not report.cancelled:
                 on_progress(Progress(Stage.SAVING))
                 if spans.is_behind(self._record):
-                    spans.save(self._record)
+                    self._save_index()
         return report
 
     def search(
@@ -221,6 +224,11 @@ class Library:
         with self._record.snapshot():
             return catalogue.photos(self._record)
 
+    def browse(self) -> PhotoList:
+        """The same photos, newest first, in a form that suits a large library."""
+        with self._record.snapshot():
+            return catalogue.newest_first(self._record)
+
     def thumbnail(self, photo: Photo) -> bytes:
         """A JPEG of about 256 px, there even when the photo is offline. Empty if the photo has been removed."""
         with self._record.snapshot():
@@ -270,12 +278,17 @@ class Library:
             removals = self._record.removals()
             yield
             if self._record.removals() != removals and spans.saved(self._record):
-                spans.save(self._record)
+                self._save_index()
             self._record.release_space()
 
     def _save_if_far_behind(self) -> None:
         if spans.is_behind(self._record, far=True):
-            spans.save(self._record)
+            self._save_index()
+
+    def _save_index(self) -> None:
+        from inlier.engine.search import parts
+
+        parts.save(self._record)
 
 
 def describe(source: Source) -> Description:

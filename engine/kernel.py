@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
@@ -48,4 +50,16 @@ def _popcount(_context: Any, word: Any) -> tuple[Any, Any]:
     return numba.int64(numba.uint64), lambda _target, builder, _signature, args: builder.ctpop(args[0])
 
 
+def _prefetch(_context: Any, array: Any, at: Any) -> tuple[Any, Any]:
+    def generate(target: Any, builder: Any, _signature: Any, args: Any) -> None:
+        element = builder.gep(target.make_array(array)(target, builder, args[0]).data, [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        to_read, keep_near, as_data = map(cgutils.int32_t, (0, 3, 1))
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(element, cgutils.voidptr_t), to_read, keep_near, as_data])
+
+    return numba.void(array, numba.int64), generate
+
+
 popcount: Callable[[Any], int] = intrinsic(_popcount)
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)  # an array's element, which need not exist

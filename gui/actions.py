@@ -6,10 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
 
-from inlier.gui import about, desktop, libraries, saving, sharing, theme
-from inlier.gui.viewing.comparison import MODES, ComparisonView
-from inlier.gui.viewing.pair import PairCanvas
+from inlier.gui import about, desktop, icons, libraries, saving, sharing, theme
+from inlier.gui.pages.page import Section
+from inlier.gui.words import MODES
 
 if TYPE_CHECKING:
     from inlier.gui.window import Window
@@ -34,7 +35,7 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
     w, folders, indexer = window, window.folders, window.backend.indexer
 
     def folder_if(test: Callable[[Any], bool]) -> Callable[[], Any]:
-        return lambda: w.page is w.photos_page and test(w.photos_page.folder) and w.photos_page.folder
+        return lambda: w.page is w.pages.photos and test(w.pages.photos.folder) and w.pages.photos.folder
 
     def inside(folder: Any) -> bool:
         return not folders.is_root(folder) and not folders.is_excluded(folder)
@@ -55,7 +56,7 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
         return w.page.canvas()
 
     def comparison() -> Any:
-        return canvas() and w.page.findChild(ComparisonView)
+        return canvas() and w.page.findChild(QWidget, "comparison")
 
     def mode(index: int) -> Command:
         return Command(MODES[index], (f"Ctrl+{index + 1}",), lambda view: view.modes.buttons[index].click(), comparison)
@@ -75,8 +76,8 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
         ],
         "&Edit": [
             Command("Paste and Search", (Key.Paste,), lambda _: w.paste()),
-            Command("Search the Visible Part", ("Ctrl+B",), PairCanvas.search_visible_part,
-                    lambda: isinstance(canvas(), PairCanvas) and canvas().takes_box and canvas()),
+            Command("Search the Visible Part", ("Ctrl+B",), lambda view: view.search_visible_part(),
+                    lambda: getattr(canvas(), "takes_box", False) and canvas()),
             Command("Filter by Name", (Key.Find,), lambda _: w.filter_photos()),
         ],
         "&Library": [
@@ -109,7 +110,8 @@ def commands(window: "Window") -> dict[str, list[Command | None]]:
             Command("Forward", (Key.Forward,), lambda _: w.step(1), lambda: w.history.can_step(1), "chevron-right"),
             None,
             *map(mode, range(len(MODES))),
-            Command("Relevance", ("Ctrl+I",), w.inspect, lambda: w.page is not w.relevance_page and picture(), "blur"),
+            Command("Relevance", ("Ctrl+I",), w.inspect,
+                    lambda: w.page.section is not Section.RELEVANCE and picture(), "blur"),
             None,
             Command("Zoom In", (Key.ZoomIn, "Ctrl+="), lambda view: view.zoom(1.5), canvas),
             Command("Zoom Out", (Key.ZoomOut,), lambda view: view.zoom(1 / 1.5), canvas),
@@ -155,7 +157,7 @@ def _action(command: Command, window: "Window") -> QAction:
     keys = (QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in command.keys)
     action.setShortcuts(list({key.toString(): key for some in keys for key in some}.values()))
     if command.icon:
-        action.setIcon(theme.icon(command.icon))
+        action.setIcon(icons.icon(command.icon))
         action.setIconVisibleInMenu(False)
         action.setToolTip(f"{action.iconText()} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
     action.triggered.connect(lambda: (needed := command.needs()) and command.run(needed))

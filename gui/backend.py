@@ -15,6 +15,7 @@ from inlier.gui.thumbnails import Thumbnails
 
 CLOSING = "closing a library"  # the name of the thread that does
 _REREAD_SECONDS = 1.5
+_FIRST_PAINT_MS = 30
 
 
 class Backend(QObject):
@@ -38,8 +39,7 @@ class Backend(QObject):
             lane.failed.connect(self.failed)
         self.indexer.changed.connect(self._read_catalogue)
         self.indexer.progressed.connect(self._keep_up)
-        self._read_catalogue()
-        QTimer.singleShot(0, self, self._warm_up)
+        QTimer.singleShot(_FIRST_PAINT_MS, self, self._start)
 
     @property
     def idle(self) -> bool:
@@ -68,10 +68,16 @@ class Backend(QObject):
 
         threading.Thread(target=finish, name=CLOSING, daemon=True).start()
 
+    def _start(self) -> None:
+        """One thing after another, since Python's threads only slow each other: photos, then search, then refresh."""
+        self._read_catalogue()
+        self.reading.submit(lambda: None, lambda _: self._warm_up())
+
     def _warm_up(self) -> None:
         def finish(problem: str | None) -> None:
             gc.freeze()  # or each full collection would walk the compiler's objects, and stall the window
             self.ready = True
+            self.indexer.watch()
             self.became_ready.emit()
             if problem:
                 self.failed.emit(problem)

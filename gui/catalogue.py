@@ -2,42 +2,37 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from os import sep
-from os.path import dirname
 from pathlib import Path
 
-from inlier.engine.api import Library, Photo, Status
+from inlier.engine.api import Library, PhotoList, Status
 
 
 @dataclass(frozen=True)
 class Catalogue:
     status: Status
-    photos: list[Photo]
+    photos: PhotoList
     counts: Counter[Path]  # photos in and below each folder
     subfolders: dict[Path, list[Path]]
 
     @classmethod
     def read(cls, library: Library) -> "Catalogue":
-        photos = library.photos()
+        photos = library.browse()
         counts: Counter[Path] = Counter()
-        for name, number in Counter(dirname(photo.path) for photo in photos).items():  # noqa: PTH120 (faster)
-            counts.update(dict.fromkeys((Path(name), *Path(name).parents), number))
+        for folder, number in photos.folders().items():
+            counts.update(dict.fromkeys((folder, *folder.parents), number))
         subfolders = defaultdict(list)
         for folder in sorted(counts, key=lambda folder: folder.name.casefold()):
             if folder.name:
                 subfolders[folder.parent].append(folder)
         return cls(library.status(), photos, counts, dict(subfolders))
 
-    def select(self, folder: Path | None, text: str, by_name: bool) -> list[Photo]:
+    def select(self, folder: Path | None, text: str, by_name: bool) -> PhotoList:
         """The photos in a folder whose paths, from their library folder on, hold every word of `text`."""
-        start, terms = str(folder or "").rstrip(sep) + sep, text.casefold().split()
-        chosen = [photo for photo in self.photos if not folder or str(photo.path).startswith(start)]
-        if terms:
+        chosen = self.photos.within(folder) if folder else self.photos
+        if terms := text.casefold().split():
             above = sorted((str(root.path.parent) for root in self.status.folders), key=len)
-            chosen = [photo for photo in chosen if _mentions(str(photo.path), above, terms)]
-        if by_name:
-            return sorted(chosen, key=lambda photo: photo.path.name.casefold())
-        return sorted(chosen, key=lambda photo: photo.date, reverse=True)
+            chosen = chosen.where(lambda path: _mentions(path, above, terms))
+        return chosen.by_name() if by_name else chosen
 
     def offline_within(self, folder: Path | None) -> list[Path]:
         away = (path for root in self.status.folders for path in root.offline_folders)

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from inlier.gui.pages.page import Page
+from inlier.gui.pages.page import Section
 
 _KEPT = 50
 
 
 class Place(NamedTuple):
-    page: Page
+    section: Section
     subject: Any = None
 
 

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class _Run:
 class Indexer(QObject):
     progressed = Signal()
     changed = Signal()
-    _due = Signal()
+    _due = Signal(object)
 
     def __init__(self, library: Library) -> None:
         super().__init__()
@@ -48,7 +48,6 @@ class Indexer(QObject):
         self._due.connect(self._refresh_quietly)
         self._stop = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="watching", daemon=True)
-        self._watcher.start()
 
     @property
     def progress(self) -> Progress | None:
@@ -69,6 +68,9 @@ class Indexer(QObject):
             return 0
         (start, first), (end, last) = self._pace[0], self._pace[-1]
         return (last - first) / (end - start)
+
+    def watch(self) -> None:
+        self._watcher.start()
 
     def index(self, *folders: Path) -> None:
         """Add folders, or with none refresh all. It goes ahead of any run under way, which carries on after it."""
@@ -95,29 +97,30 @@ class Indexer(QObject):
 
     def join(self) -> None:
         self.lane.join()
-        self._watcher.join()
+        if self._watcher.is_alive():
+            self._watcher.join()
 
     def _watch(self) -> None:
         with suppress(LibraryError):  # the library's own disk has gone, which the next search or refresh reports
-            for _ in self._library.changes(self._stop):
-                self._due.emit()
+            for changed in self._library.changes(self._stop):
+                self._due.emit(changed)
 
     def _interrupt(self) -> bool:
         if self._run:
             self._run.control.cancel()
         return self._run is not None
 
-    def _refresh_quietly(self) -> None:
+    def _refresh_quietly(self, changed: Collection[Path] = ()) -> None:
         self._again = self._run is not None
         if not self._run and not self._stop.is_set():
-            self._start((), quiet=True)
+            self._start((), quiet=True, changed=changed)
 
-    def _start(self, folders: tuple[Path, ...], quiet: bool) -> None:
+    def _start(self, folders: tuple[Path, ...], quiet: bool, changed: Collection[Path] = ()) -> None:
         run = self._run = _Run(quiet)
 
         def work() -> bool:
             try:
-                self._library.index(*folders, on_progress=run.note, control=run.control)
+                self._library.index(*folders, changed=changed, on_progress=run.note, control=run.control)
             except LibraryBusy:
                 if not quiet:
                     raise

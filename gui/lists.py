@@ -10,7 +10,7 @@ from PySide6.QtGui import QBrush, QDrag, QKeyEvent, QPainter, QPixmap, QResizeEv
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from inlier.engine.api import Photo
-from inlier.gui import desktop, theme, words
+from inlier.gui import desktop, icons, theme, words
 from inlier.gui.theme import COLOURS
 from inlier.gui.thumbnails import Thumbnails
 from inlier.gui.widgets import draw_line
@@ -85,11 +85,11 @@ class PictureList(QListView):
     ) -> None:
         super().__init__()
         self._has_heading = has_heading or (lambda item: describe(item).heading)
-        self.items: list[Any] = []
+        self.items: Sequence[Any] = []
         self._thumbnails, self._describe = thumbnails, describe
         self._model = _Model(self)
         self._fonts = theme.font(bold=True), theme.font(0.92), theme.font(0.82, bold=True)
-        self._missing = theme.icon("image-broken-variant", "faint")
+        self._missing = icons.icon("image-broken-variant", "faint")
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
@@ -109,7 +109,7 @@ class PictureList(QListView):
         return self._describe(self.items[row])
 
     def fill(self, items: Sequence[Any], current: int | None = None) -> None:
-        self.items = list(items)
+        self.items = items
         self._model.setStringList([""] * len(items))
         if current is None or not items:
             self.moved.emit()
@@ -117,7 +117,7 @@ class PictureList(QListView):
             self.setCurrentIndex(self._model.index(min(current, len(items) - 1)))
 
     def append(self, item: Any) -> None:
-        self.items.append(item)
+        self.items = [*self.items, item]
         self._model.insertRows(len(self.items) - 1, 1)
         if len(self.items) == 1:
             self.setCurrentIndex(self._model.index(0))
@@ -126,10 +126,10 @@ class PictureList(QListView):
         index = self.currentIndex()
         return self.items[index.row()] if self.selectionModel().isSelected(index) else None
 
-    def selected(self) -> list[Any]:
+    def selected(self) -> Sequence[Any]:
         selection = self.selectionModel().selection()
-        spans = (selection.at(at) for at in range(selection.count()))
-        return [item for span in spans for item in self.items[span.top() : span.bottom() + 1]]
+        spans = [self.items[span.top() : span.bottom() + 1] for span in map(selection.at, range(selection.count()))]
+        return spans[0] if len(spans) == 1 else [item for span in spans for item in span]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:

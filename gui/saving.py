@@ -18,9 +18,9 @@ from inlier.engine.api import (
 )
 from inlier.gui import desktop, dialogs, words
 from inlier.gui.pages.page import Asked
-from inlier.gui.viewing.canvas import Canvas
 
 if TYPE_CHECKING:
+    from inlier.gui.viewing.canvas import Canvas
     from inlier.gui.window import Window
 
 _ABOUT_DESCRIPTORS = (
@@ -49,7 +49,7 @@ def export_json(window: "Window", groups: list[DuplicateGroup]) -> None:
     )
 
 
-def save_view(window: "Window", canvas: Canvas) -> None:
+def save_view(window: "Window", canvas: "Canvas") -> None:
     _save(window, "Save View as Picture", "view.png", partial(desktop.as_png, canvas.grab().toImage()), typed=True)
 
 

@@ -1,5 +1,6 @@
 """Commands that hand photos to other programs."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,11 +14,11 @@ if TYPE_CHECKING:
     from inlier.gui.window import Window
 
 
-def open_photo(window: "Window", photos: list[Photo]) -> None:
+def open_photo(window: "Window", photos: Sequence[Photo]) -> None:
     window.backend.reading.submit(partial(desktop.require_online, photos[0].path), partial(_open, window))
 
 
-def reveal(window: "Window", photos: list[Photo]) -> None:
+def reveal(window: "Window", photos: Sequence[Photo]) -> None:
     path = photos[0].path
     window.backend.reading.submit(
         lambda: desktop.select_in_file_manager(desktop.require_online(path)),
@@ -30,9 +31,9 @@ def _open(window: "Window", path: Path) -> None:
         window.say(f"No program is set up to open {words.place(path)}.")
 
 
-def copy_files(photos: list[Photo]) -> None:
+def copy_files(photos: Sequence[Photo]) -> None:
     QGuiApplication.clipboard().setMimeData(desktop.files_as_mime([photo.path for photo in photos]))
 
 
-def copy_paths(photos: list[Photo]) -> None:
+def copy_paths(photos: Sequence[Photo]) -> None:
     QGuiApplication.clipboard().setText("\n".join(printable(photo.path) for photo in photos))

@@ -1,23 +1,31 @@
 """The list of pages and folders, and what the library is busy with."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from inlier.gui import theme, words
+from inlier.gui import icons, theme, words
 from inlier.gui.backend import Backend
 from inlier.gui.history import Place
-from inlier.gui.pages.page import Page
+from inlier.gui.pages.page import Section
 from inlier.gui.widgets import Line, column, progress_bar, push_button, row
+
+_ICONS = {
+    Section.PHOTOS: "image-multiple-outline",
+    Section.SEARCH: "magnify",
+    Section.MANY: "checkbox-multiple-marked-outline",
+    Section.TOPICS: "shape-outline",
+    Section.DUPLICATES: "content-duplicate",
+    Section.SKIPPED: "alert-circle-outline",
+}
 
 
 class _Item(QTreeWidgetItem):
     def __init__(self, place: Place, text: str, icon: str, note: str = "") -> None:
         super().__init__([text, note])
         self.place = place
-        self.setIcon(0, theme.icon(icon, "muted"))
+        self.setIcon(0, icons.icon(icon, "muted"))
         self.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setForeground(1, theme.GREY)
 
@@ -25,20 +33,18 @@ class _Item(QTreeWidgetItem):
 class Sidebar(QTreeWidget):
     chosen = Signal(object)  # a Place
 
-    def __init__(self, backend: Backend, photos: Page, skipped: Page, others: Sequence[tuple[Page, str]]) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
         self.setIndentation(14)
         self.setUniformRowHeights(True)
-        self._backend, self._photos = backend, photos
-        self._here = Place(photos)
-        self._all = _Item(self._here, photos.title(), "image-multiple-outline")
-        self._skipped = _Item(Place(skipped), skipped.title(), "alert-circle-outline")
+        self._backend, self._here = backend, Place(Section.PHOTOS)
+        fixed = [_Item(Place(section), section, icon) for section, icon in _ICONS.items()]
+        self._all, *_, self._skipped = fixed
         self._heading = QTreeWidgetItem(["Folders"])
         self._heading.setFlags(Qt.ItemFlag.NoItemFlags)
         self._heading.setFont(0, theme.font(0.9, bold=True))
         self._heading.setForeground(0, theme.GREY)
-        fixed = [self._all, *(_Item(Place(page), page.title(), icon) for page, icon in others), self._skipped]
         self.addTopLevelItems([*fixed, self._heading])
         self._pages = {item.place: item for item in fixed}
         for item in fixed[1:-1]:
@@ -57,7 +63,7 @@ class Sidebar(QTreeWidget):
 
     def item_for(self, place: Place) -> QTreeWidgetItem | None:
         folder = self._folders.get(place) if isinstance(place.subject, Path) else None
-        return folder or self._pages.get(Place(place.page))
+        return folder or self._pages.get(Place(place.section))
 
     def mark(self, place: Place) -> None:
         self._here = place
@@ -99,7 +105,7 @@ class Sidebar(QTreeWidget):
             icon, note = "folder-cancel-outline", "excluded"
         elif any(path.is_relative_to(away) for away in catalogue.offline_within(path)):
             icon, note = "folder-alert-outline", "offline"
-        item = _Item(Place(self._photos, path), words.name(path), icon, note)
+        item = _Item(Place(Section.PHOTOS, path), words.name(path), icon, note)
         item.setToolTip(0, words.tooltip(words.place(path), words.count(catalogue.counts[path], "photo")))
         if path in catalogue.subfolders:
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)

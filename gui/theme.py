@@ -1,12 +1,10 @@
 """Colours, icons and the style sheet, in light and dark."""
 
-from importlib import resources
-
-import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup, QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QMenu
 
+from inlier import resources
 from inlier.gui.preferences import preferences
 
 _SHADES = {  # light, dark
@@ -125,12 +123,8 @@ def _apply() -> None:
     application.setStyleSheet(_STYLE.format(**shades))
 
 
-def icon(name: str, colour: str = "text") -> QIcon:
-    return qtawesome.icon(f"mdi6.{name}", color=COLOURS[colour], color_disabled=COLOURS["faint"])
-
-
 def app_icon() -> QIcon:
-    return QIcon(str(resources.files("inlier.resources") / "icon.svg"))
+    return QIcon(str(resources.FOLDER / "icon.svg"))
 
 
 def font(scale: float = 1, bold: bool = False) -> QFont:

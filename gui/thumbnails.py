@@ -8,7 +8,6 @@ from PySide6.QtGui import QImage
 
 from inlier.engine.api import InlierError, Library, Photo, read_picture
 from inlier.gui.jobs import Lane
-from inlier.gui.viewing.bitmap import as_image
 
 _SIZE = 256
 _KEPT = 600
@@ -42,8 +41,11 @@ class Thumbnails(QObject):
 
     def _read(self, subject: Photo | Path) -> QImage:
         try:
-            source = self._library.thumbnail(subject) if isinstance(subject, Photo) else subject
-            return as_image(read_picture(source, _SIZE).pixels)
+            if isinstance(subject, Photo):
+                return QImage.fromData(self._library.thumbnail(subject))
+            from inlier.gui.viewing.bitmap import as_image
+
+            return as_image(read_picture(subject, _SIZE).pixels)
         except InlierError:
             return QImage()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -20,7 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inlier.gui import theme
+from inlier.gui import icons, theme
+from inlier.gui.preferences import preferences
 
 Offer = tuple[str, Callable[[], object]]  # a button's text, and what it does
 STRETCH = None
@@ -57,6 +58,8 @@ def split(name: str, narrow: QWidget, wide: QWidget, width: int) -> QSplitter:
     splitter.addWidget(wide)
     splitter.setStretchFactor(1, 1)
     splitter.setSizes([width, 600])
+    if isinstance(state := preferences().value(f"splitters/{name}"), QByteArray):
+        splitter.restoreState(state)
     splitter.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
     return splitter
 
@@ -133,7 +136,7 @@ class Choice(QComboBox):
         super().__init__()
         self.setAccessibleName(name)
         self.addItems(list(options))
-        self._arrow = theme.icon("chevron-down", "muted")
+        self._arrow = icons.icon("chevron-down", "muted")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -242,7 +245,7 @@ class Message(QWidget):
         self._offers[1][1]()
 
     def say(self, icon: str | QIcon, title: str, text: str, *offers: Offer, busy: bool = False) -> None:
-        self._emblem.icon = theme.icon(icon, "faint") if isinstance(icon, str) else icon
+        self._emblem.icon = icons.icon(icon, "faint") if isinstance(icon, str) else icon
         self._emblem.update()
         self.title.setText(title)
         self.text.setText(text)

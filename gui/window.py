@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage, QMouseEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter
 
 from inlier.engine.api import Library, Photo, default_location
 from inlier.gui import desktop, dialogs, words
@@ -15,15 +15,8 @@ from inlier.gui.actions import Actions
 from inlier.gui.backend import Backend
 from inlier.gui.folders import Folders
 from inlier.gui.history import History, Place
-from inlier.gui.lists import PictureList
-from inlier.gui.pages.duplicates import DuplicatesPage
-from inlier.gui.pages.many import ManyPage
-from inlier.gui.pages.page import Asked, Page
-from inlier.gui.pages.photos import PhotosPage
-from inlier.gui.pages.relevance import RelevancePage
-from inlier.gui.pages.search import Search, SearchPage
-from inlier.gui.pages.skipped import SkippedPage
-from inlier.gui.pages.topics import TopicsPage
+from inlier.gui.pages.book import Book
+from inlier.gui.pages.page import Asked, Page, Search, Section
 from inlier.gui.preferences import preferences, remember_library
 from inlier.gui.sidebar import Activity, Sidebar
 from inlier.gui.widgets import STRETCH, Line, Notice, column, push_button, row, split, tool_button
@@ -39,23 +32,13 @@ class Window(QMainWindow):
         super().__init__()
         backend = self.backend = Backend(library)
         self.folders = Folders(self, backend)
-        self.photos_page = PhotosPage(backend, self.folders)
-        self.search_page = SearchPage(backend, ("Choose a Picture…", self.choose_pictures))
-        self.many_page = ManyPage(backend, ("Choose a Folder…", self.choose_lookups))
-        self.relevance_page, self.skipped_page = RelevancePage(backend), SkippedPage(backend)
-        self.topics_page, self.duplicates_page = TopicsPage(backend), DuplicatesPage(backend)
-        others = (
-            (self.search_page, "magnify"),
-            (self.many_page, "checkbox-multiple-marked-outline"),
-            (self.topics_page, "shape-outline"),
-            (self.duplicates_page, "content-duplicate"),
-        )
-        self.sidebar, self.activity = Sidebar(backend, self.photos_page, self.skipped_page, others), Activity(backend)
-        self.history = History(Place(self.photos_page))
-        self.notice, self._title, self._pages = Notice(), Line(scale=1.1, bold=True), QStackedWidget()
+        self.pages = Book(self)
+        self.sidebar, self.activity = Sidebar(backend), Activity(backend)
+        self.history = History(Place(Section.PHOTOS))
+        self.notice, self._title = Notice(), Line(scale=1.1, bold=True)
         self._notice_timer = QTimer(self, interval=_NOTICE_MS, singleShot=True)
         self.side = QFrame()
-        self.commands = Actions(self)  # type: ignore[arg-type]  # mypy meets this module under two names
+        self.commands = Actions(self)
         self._lay_out()
         self._connect()
         own = library.location != default_location().resolve()
@@ -67,11 +50,6 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         commands = self.commands
-        pages = self.photos_page, self.search_page, self.many_page, self.topics_page, self.duplicates_page
-        for page in (*pages, self.relevance_page, self.skipped_page):
-            self._pages.addWidget(page)
-            page.changed.connect(self._reflect)
-            page.opened.connect(commands["Find Matches"].trigger)
         add = row(tool_button(commands["Add Folder…"], labelled=True), STRETCH, margins=(8, 6))
         self._target = QFrame(self)  # lights up under a drag
         self._target.setObjectName("target")
@@ -89,24 +67,19 @@ class Window(QMainWindow):
             name="bar",
             margins=(10, 7),
         )
-        self.setCentralWidget(split("sidebar", self.side, column(bar, self.notice, self._pages), 210))
-        for view in self.findChildren(PictureList):
-            view.addActions(commands.menus["&Photo"].actions())
+        self.setCentralWidget(split("sidebar", self.side, column(bar, self.notice, self.pages), 210))
         self.sidebar.addActions(commands.menus["&Library"].actions()[:-4])  # all but those for other libraries
 
     def _connect(self) -> None:
         self.sidebar.chosen.connect(self._choose_place)
-        self.search_page.requested.connect(self.search)
-        self.many_page.requested.connect(self.search)
-        self.topics_page.requested.connect(self.show_topics)
         self.backend.failed.connect(self.say)
         self.backend.catalogued.connect(self._leave_missing_folder)
-        self.backend.indexer.progressed.connect(self._reflect)
+        self.backend.indexer.progressed.connect(self.reflect)
         self._notice_timer.timeout.connect(self.notice.hide)
 
     @property
     def page(self) -> Page:
-        return self.history.here.page
+        return self.pages.page(self.history.here.section)
 
     def go(self, place: Place) -> None:
         self.history.visit(place)
@@ -117,25 +90,25 @@ class Window(QMainWindow):
         self._show_place()
 
     def _choose_place(self, place: Place) -> None:
-        self.go(Place(place.page, self.search_page.search) if place.page is self.search_page else place)
+        self.go(Place(place.section, self.pages.search.search) if place.section is Section.SEARCH else place)
         self.sidebar.setFocus()
 
     def _show_place(self) -> None:
-        page, subject = self.history.here
-        self._pages.setCurrentWidget(page)
-        page.present(subject)
+        page = self.page
+        self.pages.setCurrentWidget(page)
+        page.present(self.history.here.subject)
         page.setFocus()
         self.sidebar.mark(self.history.here)
-        self._reflect()
+        self.reflect()
 
     def _leave_missing_folder(self) -> None:
-        folder, catalogue = self.photos_page.folder, self.backend.catalogue
+        folder, catalogue = self.pages.photos.folder, self.backend.catalogue
         listed = self.folders.is_root(folder) or self.folders.is_excluded(folder)
-        if self.page is self.photos_page and folder and catalogue and not (listed or catalogue.counts[folder]):
-            self.go(Place(self.photos_page))
-        self._reflect()
+        if self.page is self.pages.photos and folder and catalogue and not (listed or catalogue.counts[folder]):
+            self.go(Place(Section.PHOTOS))
+        self.reflect()
 
-    def _reflect(self) -> None:
+    def reflect(self) -> None:
         self._title.setText(self.page.title())
         self.commands.enable()
 
@@ -144,23 +117,23 @@ class Window(QMainWindow):
         self._notice_timer.start()
 
     def search(self, search: Search) -> None:
-        self.go(Place(self.search_page, search))
+        self.go(Place(Section.SEARCH, search))
 
     def look_up(self, paths: list[Path]) -> None:
-        self.many_page.start(paths)
-        self.go(Place(self.many_page))
+        self.pages.many.start(paths)
+        self.go(Place(Section.MANY))
 
     def find_matches(self, photo: Photo) -> None:
         self._with_picture_of(photo, lambda asked: self.search(Search(asked)))
 
     def show_topics(self, photo: Photo | None) -> None:
-        self.go(Place(self.topics_page, photo))
+        self.go(Place(Section.TOPICS, photo))
 
     def inspect(self, picture: Asked | Photo) -> None:
         if isinstance(picture, Photo):
             self._with_picture_of(picture, self.inspect)
         else:
-            self.go(Place(self.relevance_page, picture))
+            self.go(Place(Section.RELEVANCE, picture))
 
     def _with_picture_of(self, photo: Photo, then: Callable[[Asked], None]) -> None:
         """An offline photo still has its thumbnail."""
@@ -178,9 +151,9 @@ class Window(QMainWindow):
         dialogs.choose_folder(self, "Look Up the Pictures in a Folder", lambda folder: self.look_up([folder]))
 
     def filter_photos(self) -> None:
-        self.go(Place(self.photos_page, self.photos_page.folder))
-        self.photos_page.filter.setFocus()
-        self.photos_page.filter.selectAll()
+        self.go(Place(Section.PHOTOS, self.pages.photos.folder))
+        self.pages.photos.filter.setFocus()
+        self.pages.photos.filter.selectAll()
 
     def take_paths(self, paths: list[Path]) -> None:
         paths = [path.absolute() for path in paths]
@@ -194,11 +167,11 @@ class Window(QMainWindow):
     def _take_folders(self, paths: list[Path]) -> None:
         def add() -> None:
             self.backend.indexer.index(*paths)
-            self.go(Place(self.photos_page))
+            self.go(Place(Section.PHOTOS))
 
         if self.backend.catalogue and not self.backend.catalogue.status.folders:
             add()
-        elif self.page is self.many_page:
+        elif self.page.section is Section.MANY:
             self.look_up(paths)
         else:
             named = f"“{words.name(paths[0])}”" if len(paths) == 1 else f"these {len(paths)} folders"
@@ -262,11 +235,8 @@ class Window(QMainWindow):
         self.resize(QSize(1280, 760).boundedTo(self.screen().availableSize() * 0.94))
         if isinstance(geometry := saved.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        for splitter in self.findChildren(QSplitter):
-            if isinstance(state := saved.value(f"splitters/{splitter.objectName()}"), QByteArray):
-                splitter.restoreState(state)
         self.side.setHidden(bool(saved.value("sidebar_hidden", False, bool)))
-        self.photos_page.order.setCurrentIndex(bool(saved.value("by_name", False, bool)))
+        self.pages.photos.order.setCurrentIndex(bool(saved.value("by_name", False, bool)))
 
     def _remember(self) -> None:
         saved = preferences()
@@ -275,7 +245,7 @@ class Window(QMainWindow):
             if splitter.objectName():
                 saved.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         saved.setValue("sidebar_hidden", self.side.isHidden())
-        saved.setValue("by_name", self.photos_page.order.currentIndex() == 1)
+        saved.setValue("by_name", self.pages.photos.order.currentIndex() == 1)
 
     def closeEvent(self, _: QCloseEvent) -> None:
         self._remember()

@@ -2,6 +2,7 @@
 
 import html
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 
 from inlier.engine.api import Match, Photo, Verdict, printable
@@ -12,6 +13,15 @@ VERDICTS = {
     Verdict.SAME_SUBJECT: "Same subject",
     Verdict.SIMILAR: "Lookalike",
 }
+
+
+class Blend(StrEnum):
+    WIPE = "Wipe"
+    FLICKER = "Flicker"
+    DIFFERENCE = "Difference"
+
+
+MODES = ("Side by Side", *Blend)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

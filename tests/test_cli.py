@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from inlier.cli.app import COMMANDS, main, with_command
+from inlier.cli.app import COMMANDS, with_command
+from inlier.cli.main import main
 from samples import crop, photo, save
 
 

@@ -106,25 +106,23 @@ def test_word_scores_are_the_selective_kernel_however_the_index_is_split():
     expected = (gains / np.sqrt(1 + gains.sum(axis=1, keepdims=True))).sum(axis=0) * (1.5 + 0.2) / np.sqrt(40 + 100)
     rows = [(at, words.tobytes()) for at, words in enumerate(stored)]
     for segments in ([rows], [rows[:2], rows[2:]]):
-        assert score_words(query[:, None], [build_segment(rows.copy) for rows in segments]) == pytest.approx(expected, rel=1e-4)
+        scores = score_words(query[:, None], [build_segment(rows.copy) for rows in segments])
+        assert scores == pytest.approx(expected, rel=1e-4)
 
 
 def test_graph_recalls_exact_search_after_a_round_trip():
     random = np.random.default_rng(4)
     vectors = random.normal(size=(3020, 24)) @ random.normal(size=(24, 256))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    graph = Graph()
-    graph.add(np.arange(2000), vectors[:2000])
-    graph = Graph(graph.arrays())
-    graph.add(np.arange(2000, 3000), vectors[2000:3000])
+    graph = Graph.from_arrays(Graph.build(np.arange(3000), vectors[:3000]).arrays())
     recalls = [
-        np.isin(np.argsort(-vectors[:3000] @ q)[:50], graph.nearest(q[None], 50, 200)).mean() for q in vectors[3000:]
+        np.isin(np.argsort(-vectors[:3000] @ q)[:50], [at for _, at in graph.nearest(q, 100)]).mean()
+        for q in vectors[3000:]
     ]
     assert np.mean(recalls) > 0.97
 
 
 @pytest.mark.parametrize("count", [1, 3, 600])
 def test_graph_answers_when_tiny_or_full_of_equal_vectors(count):
-    graph = Graph()
-    graph.add(np.arange(count), np.ones((count, 256)))
-    assert 1 <= len(graph.nearest(np.ones((1, 256)), 500, 200)) <= count
+    graph = Graph.build(np.arange(count), np.ones((count, 256)))
+    assert 1 <= len(graph.nearest(np.ones(256), 500)) <= count

@@ -12,9 +12,9 @@ from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
-import pillow_jxl  # noqa: F401 (importing it registers the format)
-from PIL import Image, UnidentifiedImageError
+from PIL import AvifImagePlugin, Image, UnidentifiedImageError
 from PIL.ExifTags import Base
+from pillow_jxl import JpegXLImagePlugin
 
 from inlier.engine.errors import UnreadablePicture
 from inlier.engine.images.colour import eight_bit, opaque_srgb
@@ -41,7 +41,7 @@ _TO_UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 
-pillow_heif.register_heif_opener()
+pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = PIXEL_LIMIT
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -53,6 +53,12 @@ class Picture:
     height: int
     metadata: Metadata = field(default_factory=Metadata)
     damaged: bool = False
+
+
+def use_one_thread() -> None:
+    """For a process that is one of many."""
+    pillow_heif.options.DECODE_THREADS = AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+    JpegXLImagePlugin.DECODE_THREADS = 0
 
 
 def decode(

@@ -5,49 +5,31 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
-from typing import Any
 
-from inlier.engine.library import remodelling
 from inlier.engine.library.paths import as_path, inside, is_within
+from inlier.engine.library.photo_list import PHOTOS, PhotoList, photo_of
 from inlier.engine.library.record import Record
 from inlier.engine.library.scanning import is_placeholder
 from inlier.engine.results import Folder, Photo, Skipped, Status
 
-_PHOTOS = """
-    SELECT path, content, width, height, size, modified, taken, camera, latitude, longitude, damaged, offline
-    FROM files JOIN contents ON contents.id = content
-"""
-_LATEST_TIME = 2**33  # seconds; Windows can't convert times outside 1970 to 3000
+AWAITING_MODEL = "content NOT NULL AND content NOT IN (SELECT id FROM next_descriptors)"
+_DATE = "coalesce(taken, strftime('%Y-%m-%dT%H:%M:%f', modified / 1e9, 'unixepoch', 'localtime'))"
 
 
 def photos(record: Record) -> list[Photo]:
-    return [_photo(*row) for row in record.rows(f"{_PHOTOS} ORDER BY path")]
+    return [photo_of(*row) for row in record.rows(f"{PHOTOS} ORDER BY path")]
+
+
+def newest_first(record: Record) -> PhotoList:
+    return PhotoList(record.rows(f"{PHOTOS} ORDER BY {_DATE} DESC, path").fetchall())
 
 
 def photos_by_content(record: Record, contents: Iterable[int]) -> dict[int, list[Photo]]:
     found = defaultdict(list)
     chosen = "WHERE content IN (SELECT value FROM json_each(?)) ORDER BY offline IS NOT NULL, path"
-    for row in record.rows(f"{_PHOTOS} {chosen}", json.dumps([int(content) for content in contents])):
-        found[row[1]].append(_photo(*row))
+    for row in record.rows(f"{PHOTOS} {chosen}", json.dumps([int(content) for content in contents])):
+        found[row[1]].append(photo_of(*row))
     return found
-
-
-def _photo(path: bytes, content: int, width: int, height: int, size: int, modified: int, *rest: Any) -> Photo:
-    taken, camera, latitude, longitude, damaged, offline = rest
-    return Photo(
-        as_path(path),
-        content,
-        width,
-        height,
-        size,
-        datetime.fromtimestamp(min(max(modified / 1e9, 86400), _LATEST_TIME)),
-        taken and datetime.fromisoformat(taken),
-        camera,
-        None if latitude is None else (latitude, longitude),
-        bool(damaged),
-        offline is None,
-    )
 
 
 def is_at_hand(photo: Photo) -> bool:
@@ -66,6 +48,11 @@ def is_unfinished(record: Record) -> bool:
     return bool(record.value("SELECT max(unfinished) FROM folders"))
 
 
+def awaiting_model(record: Record) -> int | None:
+    moving = record.value("SELECT count(*) FROM models") > 1
+    return record.value(f"SELECT count(*) FROM files WHERE {AWAITING_MODEL}") if moving else None
+
+
 def skipped(record: Record) -> tuple[Skipped, ...]:
     rows = sorted(record.rows("SELECT path, problem FROM files WHERE problem IS NOT NULL"))
     return tuple(Skipped(as_path(path), problem) for path, problem in rows)
@@ -81,7 +68,7 @@ def status(record: Record) -> Status:
         skipped=skipped(record),
         unfinished=is_unfinished(record),
         bytes_on_disk=_bytes_on_disk(record),
-        awaiting_model=remodelling.remaining(record),
+        awaiting_model=awaiting_model(record),
     )
 
 

@@ -160,9 +160,8 @@ class Refresh:
         record, roots = self._record, set(self._roots)
         for path, problem in listing.problems.items():
             self._note_passing_problem(path, problem)
-        marked = record.column(
-            "SELECT path FROM files WHERE offline NOT NULL UNION SELECT path FROM files WHERE problem NOT NULL AND content"
-        )
+        marked = record.column("SELECT path FROM files WHERE offline NOT NULL")
+        marked += record.column("SELECT path FROM files WHERE problem NOT NULL AND content")
         back = [path for path in marked if path in listing.files and path not in stale]
         record.for_each("UPDATE files SET offline = NULL, problem = NULL WHERE path = ?", [(path,) for path in back])
         if not gone:

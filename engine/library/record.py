@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from inlier.engine.errors import LibraryBusy, LibraryError
 from inlier.engine.library.schema import connect, prepare
 from inlier.resources import shipped_tables
@@ -22,7 +20,6 @@ class Record:
     def __init__(self, location: Path) -> None:
         self.location = location
         self._connections: dict[int, sqlite3.Connection] = {}
-        self._writer = FileLock(location / "writer.lock")
         with self.explaining_errors():
             location.mkdir(parents=True, exist_ok=True)
             prepare(location / FILE_NAME)
@@ -70,9 +67,12 @@ class Record:
     @contextmanager
     def writing(self, wait: float = 3) -> Iterator[None]:
         """Be the one writer. The wait outlasts a search that is mending a cache."""
+        from filelock import FileLock, Timeout  # slow to import, and readers never need it
+
+        writer = FileLock(self.location / "writer.lock")
         with self.explaining_errors():
             try:
-                self._writer.acquire(timeout=wait)
+                writer.acquire(timeout=wait)
             except Timeout:
                 raise LibraryBusy(
                     f"The library {self.location} is being updated by another window or command. "
@@ -81,7 +81,7 @@ class Record:
             try:
                 yield
             finally:
-                self._writer.release()
+                writer.release()
 
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ New descriptors gather beside the old ones, which go on serving searches until e
 
 from collections.abc import Callable
 
+from inlier.engine.library.catalogue import AWAITING_MODEL, awaiting_model
 from inlier.engine.library.control import Control
 from inlier.engine.library.entry import content_with
 from inlier.engine.library.reading import Reading, commit_as_read, read_files
@@ -13,7 +14,6 @@ from inlier.engine.library.schema import schema_editor
 from inlier.engine.results import Progress, Stage
 
 _NEXT_TABLES = "SELECT tables FROM models ORDER BY id LIMIT 1 OFFSET 1"
-_TO_DO = "FROM files WHERE content NOT NULL AND content NOT IN (SELECT id FROM next_descriptors)"
 
 
 def begin(record: Record, tables: bytes) -> None:
@@ -26,11 +26,9 @@ def begin(record: Record, tables: bytes) -> None:
         record.keep_tables(tables)
         if record.tables() != tables:
             record.rows("INSERT INTO models (tables) VALUES (?)", tables)
-            record.rows(schema_editor(record.db).table("descriptors").schema.replace("descriptors", "next_descriptors", 1))
-
-
-def remaining(record: Record) -> int | None:
-    return record.value(f"SELECT count(*) {_TO_DO}") if record.value("SELECT count(*) FROM models") > 1 else None
+            record.rows(
+                schema_editor(record.db).table("descriptors").schema.replace("descriptors", "next_descriptors", 1)
+            )
 
 
 def carry_on(record: Record, workers: int, control: Control, on_progress: Callable[[Progress], None]) -> None:
@@ -41,12 +39,14 @@ def carry_on(record: Record, workers: int, control: Control, on_progress: Callab
                     sql = "INSERT OR IGNORE INTO next_descriptors VALUES (?, ?, ?, ?, ?)"
                     record.rows(sql, content, *reading.entry.descriptors)
 
-    if remaining(record) and (
-        paths := record.column(f"SELECT min(path) {_TO_DO} AND offline IS NULL GROUP BY content")
+    if awaiting_model(record) and (
+        paths := record.column(
+            f"SELECT min(path) FROM files WHERE {AWAITING_MODEL} AND offline IS NULL GROUP BY content"
+        )
     ):
         readings = read_files(record, paths, workers, record.value(_NEXT_TABLES), is_known=lambda _: False)
         commit_as_read(readings, len(paths), Stage.REMODELLING, commit, control, on_progress)
-    if remaining(record) == 0:
+    if awaiting_model(record) == 0:
         with record.transaction():
             record.rows("DROP TABLE descriptors")
             record.rows("ALTER TABLE next_descriptors RENAME TO descriptors")

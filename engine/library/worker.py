@@ -13,7 +13,7 @@ from filelock import FileLock
 from inlier.engine.analysis import Analysis
 from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.errors import UnreadablePicture
-from inlier.engine.images.decode import Picture, decode
+from inlier.engine.images.decode import Picture, decode, use_one_thread
 from inlier.engine.library.entry import Descriptors, Entry, Facts
 from inlier.engine.library.paths import as_path
 from inlier.engine.model import Model
@@ -51,6 +51,7 @@ def serve() -> None:
     if sys.platform != "win32":
         os.nice(10)
     cv2.setNumThreads(1)
+    use_one_thread()
     tables, lock = pickle.load(requests)
     model, when_large = Model.from_bytes(tables), FileLock(lock)
     noise = np.random.default_rng(0).integers(256, size=(16, 64, 3), dtype=np.uint8)

@@ -53,7 +53,7 @@ class LiveIndex:
                 damaged = [span for span in spans.saved(record) if not self._open(span)]
                 if damaged or spans.is_behind(record):
                     with suppress(LibraryError), record.writing(wait=0):
-                        spans.save(record, damaged)
+                        parts.save(record, damaged)
                 with record.snapshot():
                     self._index, self._state = self._assemble(), self._read_state()
             return self._index
@@ -63,7 +63,7 @@ class LiveIndex:
         return record.value("SELECT max(id) FROM contents"), record.removals(), record.model_id(), spans.saved(record)
 
     def _open(self, span: Span) -> bool:
-        if span not in self._parts and (part := parts.load(self._record.location / spans.FOLDER, span)):
+        if span not in self._parts and (part := parts.load(self._record.location / parts.FOLDER, span)):
             self._parts[span] = part
         return span in self._parts
 

@@ -4,6 +4,8 @@ import json
 import math
 import mmap
 import uuid
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +15,9 @@ import xxhash
 from inlier.engine.library.record import Record
 from inlier.engine.search.graph import Graph
 from inlier.engine.search.segment import Rows, Segment, build_segment
-from inlier.engine.search.spans import Span
+from inlier.engine.search.spans import Span, planned
 
+FOLDER = "cache"
 _ALIGNMENT = 64
 
 
@@ -50,7 +53,19 @@ def load(folder: Path, span: Span) -> Part | None:
     return Part(Segment(*map(arrays.pop, Segment._fields)), Graph.from_arrays(arrays))
 
 
-def write(folder: Path, span: Span, part: Part) -> Span:
+def save(record: Record, damaged: Collection[Span] = ()) -> None:
+    """Give every content a sound file. The caller is the writer."""
+    folder = record.location / FOLDER
+    spans = [span if span.file else _write(folder, span, build(record, span)) for span in planned(record, damaged)]
+    with record.transaction():
+        record.rows("DELETE FROM parts")
+        record.for_each("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)", spans)
+    for path in {*folder.glob(f"part-{'[0-9a-f]' * 32}.bin")} - {folder / span.file for span in spans}:
+        with suppress(OSError):  # Windows keeps a mapped file; a later save removes it
+            path.unlink()
+
+
+def _write(folder: Path, span: Span, part: Part) -> Span:
     """Always under a new name, since a reader may have the old file mapped."""
     path = folder / f"part-{uuid.uuid4().hex}.bin"
     folder.mkdir(exist_ok=True)

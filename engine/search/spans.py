@@ -1,16 +1,14 @@
-"""How the contents are divided among the parts of the search index, and saving those parts.
+"""How the contents are divided among the parts of the search index.
 
 New photos form a small part, which merges with its neighbours while they are of like size. Parts stop growing at
 a limit, so the work of adding a photo does not grow with the library.
 """
 
 from collections.abc import Collection
-from contextlib import suppress
 from typing import NamedTuple
 
 from inlier.engine.library.record import Record
 
-FOLDER = "cache"
 WORTH_SAVING = 64  # photos
 LARGEST = 16_384
 _LEAST_ALIVE = 0.75  # a part with more removed photos than this allows is made again
@@ -51,21 +49,8 @@ def is_behind(record: Record, far: bool = False) -> bool:
     return waiting >= (LARGEST // 4 if far else WORTH_SAVING)
 
 
-def save(record: Record, damaged: Collection[Span] = ()) -> None:
-    """Give every content a sound file. The caller is the writer."""
-    from inlier.engine.search import parts
-
-    folder, planned = record.location / FOLDER, _plan(record, damaged)
-    spans = [span if span.file else parts.write(folder, span, parts.build(record, span)) for span in planned]
-    with record.transaction():
-        record.rows("DELETE FROM parts")
-        record.for_each("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)", spans)
-    for path in {*folder.glob(f"part-{'[0-9a-f]' * 32}.bin")} - {folder / span.file for span in spans}:
-        with suppress(OSError):  # Windows keeps a mapped file; a later save removes it
-            path.unlink()
-
-
-def _plan(record: Record, damaged: Collection[Span]) -> list[Span]:
+def planned(record: Record, damaged: Collection[Span]) -> list[Span]:
+    """Spans for all contents. Those that need making have no file."""
     old, plan = saved(record), list[Span]()
     for span in [*old, *following(record, old)]:
         now = recounted(record, span)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inlier.engine.kernel import kernel, popcount
+from inlier.engine.kernel import kernel, popcount, prefetch
 from inlier.engine.search.segment import Segment
 from inlier.engine.signatures.layout import BITS
 
@@ -13,72 +13,90 @@ _SELECTIVITY = ((1 - np.arange(BITS + 1) / (BITS / 2)) ** 2).astype(np.float32)
 _TURNS = 12
 _LEVEL_BONUS = 1.5  # most photos of one place are the same way up
 _ANY_TURN_SHARE = 0.2
-_HIT = np.dtype([("feature", np.int32), ("photo", np.uint16), ("turn", np.uint16), ("gain", np.float32)])
+_HIT = np.dtype([("photo", np.uint16), ("turn", np.uint8), ("distance", np.uint8)])
 
 
 def score_words(query: np.ndarray, segments: Sequence[Segment]) -> np.ndarray:
     """A score for each photo of each segment in turn. `query` is feature x choice of WORD."""
-    words, residuals, angles = (np.ascontiguousarray(query[name]) for name in ("word", "residual", "angle"))
+    codes, angles = np.ascontiguousarray(query["residual"]), np.ascontiguousarray(query["angle"][:, 0])
+    words = query["word"].astype(np.int64)
     popularity = np.zeros(len(query), np.float32)
     found = []
     for segment in segments:
-        hits = np.empty(np.diff(segment.starts, append=segment.starts[-1]).take(words, mode="clip").sum(), _HIT)
+        starts, ends = (segment.starts.take(words + side, mode="clip") for side in (0, 1))
+        hits, firsts = np.empty((ends - starts).sum(), _HIT), np.zeros(len(query) + 1, np.int64)
         latest = np.full(len(segment.ids), -1, np.int32)
-        found.append(hits[: _find_hits(words, residuals, angles, *segment[2:], latest, hits, popularity)])
+        _find_hits(starts, ends, codes, angles, *segment[3:], latest, hits, firsts, popularity)
+        found.append((hits, firsts))
     # A feature that answers all over the library, like a letter or a logo, says little about any one photo.
     rarity = 1 / np.sqrt(1 + popularity)
     scores = [np.zeros(0, np.float32)]
-    for segment, hits in zip(segments, found, strict=True):
-        votes = np.zeros((_TURNS, len(segment.ids)), np.float32)
-        _vote(hits, rarity, votes)
-        agreeing = votes + np.roll(votes, 1, axis=0)
-        agreeing[0] *= _LEVEL_BONUS
-        scores.append((agreeing.max(axis=0) + _ANY_TURN_SHARE * votes.sum(axis=0)) / np.sqrt(segment.lengths + 100))
+    for segment, (hits, firsts) in zip(segments, found, strict=True):
+        votes = _vote(hits, firsts, rarity, np.zeros((len(segment.ids), _TURNS), np.float32))
+        scores.append(votes / np.sqrt(segment.lengths + 100))
     return np.concatenate(scores)
 
 
 @kernel
 def _find_hits(
-    words: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
     codes: np.ndarray,
     query_angles: np.ndarray,
-    starts: np.ndarray,
     photos: np.ndarray,
     residuals: np.ndarray,
     angles: np.ndarray,
     latest: np.ndarray,
     hits: np.ndarray,
+    firsts: np.ndarray,
     popularity: np.ndarray,
-) -> int:
+) -> None:
     """The best hit of each query feature in each photo, so that repeated texture counts once."""
     count = 0
-    for feature in range(len(words)):
-        first = count
-        for choice in range(words.shape[1]):
-            word, code = words[feature, choice], codes[feature, choice]
-            if word + 1 >= len(starts):
-                continue
-            for posting in range(starts[word], starts[word + 1]):
-                distance = popcount(residuals[posting] ^ code)
-                if distance > _MOST_DISTANCE:
-                    continue
-                photo = photos[posting]
-                if latest[photo] < first:
-                    latest[photo], count = count, count + 1
-                elif hits[latest[photo]]["gain"] >= _SELECTIVITY[distance]:
-                    continue
-                hit = hits[latest[photo]]
-                hit["feature"], hit["photo"], hit["gain"] = feature, photo, _SELECTIVITY[distance]
-                hit["turn"] = np.uint8(angles[posting] - query_angles[feature, choice]) * _TURNS // 256
-        for at in range(first, count):
-            popularity[feature] += hits[at]["gain"]
-    return count
+    for feature in range(len(codes)):
+        first, following = count, min(feature + 1, len(codes) - 1)
+        for choice in range(codes.shape[1]):
+            code, end = codes[feature, choice], np.int64(ends[feature, choice])
+            ahead = np.int64(starts[following, choice]) - starts[feature, choice]
+            for start in range(np.int64(starts[feature, choice]), end, 64):
+                # Memory is the bottleneck, so the next feature's postings are fetched while these are compared.
+                for line in range(0, 64, 8):
+                    prefetch(residuals, start + ahead + line)
+                prefetch(photos, start + ahead)
+                prefetch(photos, start + ahead + 32)
+                prefetch(angles, start + ahead)
+                block, near = residuals[start : min(start + 64, end)], np.uint64(0)
+                for at in range(len(block)):  # a mask, since a branch here would stop the loop from vectorising
+                    near |= np.uint64(popcount(block[at] ^ code) <= _MOST_DISTANCE) << np.uint64(at)
+                while near:
+                    rest = near & (near - np.uint64(1))
+                    posting, near = start + popcount((near ^ rest) - np.uint64(1)), rest
+                    photo, distance = photos[posting], popcount(residuals[posting] ^ code)
+                    if latest[photo] < first:
+                        latest[photo], count = count, count + 1
+                    elif hits[latest[photo]]["distance"] <= distance:
+                        continue
+                    hit = hits[latest[photo]]
+                    hit["photo"], hit["distance"] = photo, distance
+                    hit["turn"] = np.uint8(angles[posting] - query_angles[feature]) * _TURNS // 256
+        for hit in hits[first:count]:
+            popularity[feature] += _SELECTIVITY[hit["distance"]]
+        firsts[feature + 1] = count
 
 
 @kernel
-def _vote(hits: np.ndarray, rarity: np.ndarray, votes: np.ndarray) -> None:
-    for hit in hits:
-        votes[hit["turn"], hit["photo"]] += hit["gain"] * rarity[hit["feature"]]
+def _vote(hits: np.ndarray, firsts: np.ndarray, rarity: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    """Per photo, mostly from the hits that agree on how it is turned."""
+    for feature in range(len(rarity)):
+        for hit in hits[firsts[feature] : firsts[feature + 1]]:
+            votes[hit["photo"], hit["turn"]] += _SELECTIVITY[hit["distance"]] * rarity[feature]
+    scores = np.empty(len(votes), np.float32)
+    for photo in range(len(votes)):
+        best, total = _LEVEL_BONUS * (votes[photo, 0] + votes[photo, _TURNS - 1]), votes[photo, 0]
+        for turn in range(1, _TURNS):
+            best, total = max(best, votes[photo, turn] + votes[photo, turn - 1]), total + votes[photo, turn]
+        scores[photo] = best + _ANY_TURN_SHARE * total
+    return scores
 
 
 def typical_score(scores: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """Copies and versions of one photo, and tidying them away."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from inlier.engine.api import Comparison, DuplicateGroup, Match, Member, Photo, 
 from inlier.gui import dialogs, trash, words
 from inlier.gui.backend import Backend
 from inlier.gui.lists import Card, PictureList
-from inlier.gui.pages.page import Page
+from inlier.gui.pages.page import Page, Section
 from inlier.gui.tasks import TaskMessage
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.comparison import ComparisonView
@@ -42,6 +43,8 @@ def _gain(size: int) -> str:
 
 
 class DuplicatesPage(Page):
+    section = Section.DUPLICATES
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend, self._task = backend, backend.tidying
@@ -72,9 +75,6 @@ class DuplicatesPage(Page):
         self.list.opened.connect(self.opened)
         self.comparison.modes.chosen.connect(self.changed)
         self.message.say(_ICON, "Find duplicates", _INVITATION, ("Scan the Library", self._scan))
-
-    def title(self) -> str:
-        return "Duplicates"
 
     def photos(self) -> list[Photo]:
         return [entry.member.photo for entry in self.list.selected()] if self.groups() else []
@@ -182,7 +182,7 @@ class DuplicatesPage(Page):
             self._backend.reading.submit(partial(self._backend.library.dismiss, entry.group), done)
 
     @staticmethod
-    def _spares(entries: list[Entry]) -> list[Member]:
+    def _spares(entries: Sequence[Entry]) -> list[Member]:
         return [entry.member for entry in entries if entry.member.safe_to_lose]
 
     def _confirm(self, spares: list[Member]) -> None:

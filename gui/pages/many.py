@@ -13,7 +13,7 @@ from inlier.gui import words
 from inlier.gui.backend import Backend
 from inlier.gui.batch import Batch, Reviewed, candidate
 from inlier.gui.lists import Card, PictureList
-from inlier.gui.pages.page import Asked, Page
+from inlier.gui.pages.page import Asked, Page, Section
 from inlier.gui.pages.search import Search
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.comparison import ComparisonView
@@ -23,6 +23,7 @@ _OUTCOMES = list(Outcome)
 
 
 class ManyPage(Page):
+    section = Section.MANY
     requested = Signal(object)  # a Search
 
     def __init__(self, backend: Backend, choose_folder: Offer) -> None:
@@ -66,9 +67,6 @@ class ManyPage(Page):
         self.batch.progressed.connect(self._update)
         self.notice.say("")
         self._fill(0)
-
-    def title(self) -> str:
-        return "Many at Once"
 
     def photos(self) -> list[Photo]:
         return [match.photo for at in self.list.selected() if (match := candidate(self.lookups()[at]))]

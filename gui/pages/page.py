@@ -1,15 +1,19 @@
 """What the window asks of each of its pages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from inlier.engine.api import DuplicateGroup, Lookup, Photo, Source
+from inlier.engine.api import DuplicateGroup, Lookup, Match, Photo, Region, Results, Source
 from inlier.gui import words
-from inlier.gui.viewing.canvas import Canvas
+
+if TYPE_CHECKING:  # the first page opens without numpy and OpenCV
+    from inlier.gui.viewing.canvas import Canvas
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,26 @@ class Asked:
         return cls(path, words.name(path))
 
 
+@dataclass(eq=False)
+class Search:
+    asked: Asked
+    region: Region | None = None
+    results: Results | None = None
+    selected: Match | None = None
+
+
+class Section(StrEnum):
+    PHOTOS = "All Photos"
+    SEARCH = "Search"
+    MANY = "Many at Once"
+    TOPICS = "Topics"
+    DUPLICATES = "Duplicates"
+    SKIPPED = "Skipped Files"
+    RELEVANCE = "Relevance"
+
+
 class Page(QWidget):
+    section: Section
     changed = Signal()  # anything that the methods below answer
     opened = Signal()  # the selected item, by Return or a double click
 
@@ -33,9 +56,9 @@ class Page(QWidget):
         """Show one of the window's places. The history keeps the subject, so a page may note things in it."""
 
     def title(self) -> str:
-        raise NotImplementedError
+        return self.section
 
-    def photos(self) -> list[Photo]:
+    def photos(self) -> Sequence[Photo]:
         """The selected ones."""
         return []
 
@@ -50,5 +73,5 @@ class Page(QWidget):
         """Likewise."""
         return []
 
-    def canvas(self) -> Canvas | None:
+    def canvas(self) -> "Canvas | None":
         return None

@@ -1,20 +1,23 @@
 """The library's photos, and the welcome while there are none."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
-from inlier.engine.api import Photo
+from inlier.engine.api import Photo, PhotoList
 from inlier.gui import dialogs, theme, words
 from inlier.gui.backend import Backend
 from inlier.gui.folders import Folders
 from inlier.gui.lists import PictureGrid, card_of_photo
-from inlier.gui.pages.page import Page
+from inlier.gui.pages.page import Page, Section
 from inlier.gui.widgets import Choice, Line, Message, Notice, Offer, column, row
 
 
 class PhotosPage(Page):
+    section = Section.PHOTOS
+
     def __init__(self, backend: Backend, folders: Folders) -> None:
         super().__init__()
         self._backend, self._folders = backend, folders
@@ -48,9 +51,9 @@ class PhotosPage(Page):
             self._select()
 
     def title(self) -> str:
-        return words.name(self.folder) if self.folder else "All Photos"
+        return words.name(self.folder) if self.folder else self.section
 
-    def photos(self) -> list[Photo]:
+    def photos(self) -> Sequence[Photo]:
         return self.grid.selected()
 
     def _select(self) -> None:
@@ -64,11 +67,11 @@ class PhotosPage(Page):
             return
         select = partial(catalogue.select, self.folder, self.filter.text(), self.order.currentIndex() == 1)
 
-        def work() -> tuple[list[Photo], int | None]:
+        def work() -> tuple[PhotoList, int | None]:
             photos = select()
-            return photos, next((at for at, photo in enumerate(photos) if current and photo.path == current.path), None)
+            return photos, photos.place_of(current.path) if current else None
 
-        def done(found: tuple[list[Photo], int | None]) -> None:
+        def done(found: tuple[PhotoList, int | None]) -> None:
             bar = self.grid.verticalScrollBar()
             scrolled = bar.value() if keep_place else 0
             self.grid.fill(*found)

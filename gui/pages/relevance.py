@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSlider, QStackedWidget
 from inlier.engine.api import Description, InlierError, Library, Source, is_descriptor
 from inlier.gui import words
 from inlier.gui.backend import Backend
-from inlier.gui.pages.page import Asked, Page
+from inlier.gui.pages.page import Asked, Page, Section
 from inlier.gui.viewing.bitmap import Bitmap
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.charts import Curve, Legend
@@ -24,6 +24,8 @@ def _read(library: Library, source: Source) -> tuple[Description, Bitmap]:
 
 
 class RelevancePage(Page):
+    section = Section.RELEVANCE
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
@@ -70,7 +72,7 @@ class RelevancePage(Page):
         )
 
     def title(self) -> str:
-        return f"Relevance in {self._asked.name}" if self._asked else "Relevance"
+        return f"Relevance in {self._asked.name}" if self._asked else self.section
 
     def query(self) -> Asked | None:
         return self._asked

@@ -1,7 +1,7 @@
 """One search: its results, and why each of them matched."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,21 +12,13 @@ from inlier.engine.api import Control, Library, Lookup, Match, Photo, Region, Re
 from inlier.gui import words
 from inlier.gui.backend import Backend
 from inlier.gui.lists import Card, PictureList
-from inlier.gui.pages.page import Asked, Page
+from inlier.gui.pages.page import Asked, Page, Search, Section
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.comparison import ComparisonView
 from inlier.gui.widgets import Choice, Copyable, Line, Message, Notice, Offer, column, row, split
 
 _USUAL, _MOST = 60, 1000  # results to ask for
 _LOOKALIKES = 12
-
-
-@dataclass(eq=False)
-class Search:
-    asked: Asked
-    region: Region | None = None
-    results: Results | None = None
-    selected: Match | None = None
 
 
 def _run(library: Library, search: Search, control: Control) -> Results:
@@ -43,6 +35,7 @@ def _card(item: tuple[Match, str]) -> Card:
 
 
 class SearchPage(Page):
+    section = Section.SEARCH
     requested = Signal(object)  # a further Search
 
     def __init__(self, backend: Backend, choose_picture: Offer) -> None:
@@ -100,7 +93,9 @@ class SearchPage(Page):
 
     def title(self) -> str:
         return (
-            f"Search for {'part of ' * bool(self.search.region)}{self.search.asked.name}" if self.search else "Search"
+            f"Search for {'part of ' * bool(self.search.region)}{self.search.asked.name}"
+            if self.search
+            else self.section
         )
 
     def photos(self) -> list[Photo]:

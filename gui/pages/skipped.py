@@ -9,7 +9,7 @@ from inlier.engine.api import Skipped, printable
 from inlier.gui import words
 from inlier.gui.backend import Backend
 from inlier.gui.lists import Index
-from inlier.gui.pages.page import Page
+from inlier.gui.pages.page import Page, Section
 from inlier.gui.widgets import Line, column, row
 
 
@@ -24,6 +24,8 @@ class _Model(QStringListModel):
 
 
 class SkippedPage(Page):
+    section = Section.SKIPPED
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend = backend
@@ -36,13 +38,10 @@ class SkippedPage(Page):
         column(row(self._summary, name="bar", margins=(14, 12)), self.list, on=self)
         self.setFocusProxy(self.list)
         backend.catalogued.connect(self._fill)
-
-    def title(self) -> str:
-        return "Skipped Files"
+        self._fill()
 
     def _fill(self) -> None:
-        assert self._backend.catalogue
-        skipped = self._backend.catalogue.status.skipped
+        skipped = self._backend.catalogue.status.skipped if self._backend.catalogue else ()
         if skipped != self._model.skipped:
             self._model.skipped = skipped
             self._model.setStringList([""] * len(skipped))

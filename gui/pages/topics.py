@@ -1,6 +1,6 @@
 """The library by topic, and the photos that share one photo's topics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -11,7 +11,7 @@ from inlier.gui import dialogs, words
 from inlier.gui.backend import Backend
 from inlier.gui.catalogue import Catalogue
 from inlier.gui.lists import PictureGrid, card_of_photo
-from inlier.gui.pages.page import Page
+from inlier.gui.pages.page import Page, Section
 from inlier.gui.strips import LONGEST, Strips
 from inlier.gui.tasks import TaskMessage
 from inlier.gui.viewing.canvas import Canvas
@@ -31,6 +31,7 @@ _ABOUT_GUIDES = (
 
 
 class TopicsPage(Page):
+    section = Section.TOPICS
     requested = Signal(object)  # a Photo to see more like, or None for all topics
 
     def __init__(self, backend: Backend) -> None:
@@ -67,9 +68,9 @@ class TopicsPage(Page):
             self._load()
 
     def title(self) -> str:
-        return f"On the topics of {words.name(self._like.path)}" if self._like and self._browsing else "Topics"
+        return f"On the topics of {words.name(self._like.path)}" if self._like and self._browsing else self.section
 
-    def photos(self) -> list[Photo]:
+    def photos(self) -> Sequence[Photo]:
         if not self._browsing:
             return []
         return self.grid.selected() if self._like else list(filter(None, [self.strips.photo()]))

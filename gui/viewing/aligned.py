@@ -1,7 +1,5 @@
 """A photo laid over the query through their transform: wiped, flickered or subtracted."""
 
-from enum import StrEnum
-
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPolygonF, QShowEvent, QTransform
 
@@ -9,15 +7,10 @@ from inlier.gui.jobs import Lane
 from inlier.gui.viewing.bitmap import Bitmap
 from inlier.gui.viewing.canvas import NAMES, Canvas, draw_outline, draw_plate, draw_tag
 from inlier.gui.viewing.pane import Pane, magnification
+from inlier.gui.words import Blend
 
 _FLICKER_MS = 450  # slower than the three flashes a second that can bring on a seizure
 _GRIP = 16
-
-
-class Blend(StrEnum):
-    WIPE = "Wipe"
-    FLICKER = "Flicker"
-    DIFFERENCE = "Difference"
 
 
 class AlignedCanvas(Canvas):

@@ -8,13 +8,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from inlier.engine.api import Match, Region, Source
 from inlier.gui import words
 from inlier.gui.backend import Backend
-from inlier.gui.viewing.aligned import AlignedCanvas, Blend
+from inlier.gui.viewing.aligned import AlignedCanvas
 from inlier.gui.viewing.bitmap import Bitmap
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.pair import PairCanvas, link_of
 from inlier.gui.widgets import STRETCH, Line, Segments, column, row, toggle
 
-MODES = ("Side by Side", *Blend)
 _YOURS = "Your picture"
 
 
@@ -30,7 +29,8 @@ class ComparisonView(QWidget):
         self._photo: Bitmap | None = None
         self.pair, self.aligned = PairCanvas(backend.drawing), AlignedCanvas(backend.drawing)
         self.headline, self.detail = Line(scale=1.2, bold=True), Line(muted=True)
-        self.modes = Segments(MODES)
+        self.setObjectName("comparison")
+        self.modes = Segments(words.MODES)
         self.lines, self.rejected = toggle("Lines"), toggle("Rejected")
         self.lines.setChecked(True)
         self.lines.setToolTip("Join the details that match. Point at a line to see both ends enlarged.")
@@ -112,7 +112,7 @@ class ComparisonView(QWidget):
         self.pair.set_bitmaps(*filter(None, (self._query, self._query and self._photo)))
         overlaid = False
         if self.modes.index and link and self._query and self._photo:
-            self.aligned.blend, overlaid = Blend(MODES[self.modes.index]), True
+            self.aligned.blend, overlaid = words.Blend(words.MODES[self.modes.index]), True
             self.aligned.align(self._query, self._photo, link)
         self._canvases.setCurrentIndex(overlaid)
         for box in (self.lines, self.rejected):

@@ -17,7 +17,7 @@ def received(indexed, album, tmp_path):
 def test_dropped_descriptor_is_searched_and_shown_as_keypoints(window, settle, received):
     drop(window, received)
     settle(window)
-    page, pair = window.search_page, window.search_page.comparison.pair
+    page, pair = window.pages.search, window.pages.search.comparison.pair
     assert page.photos()[0].path.name == "coffee.jpg"
     assert pair.panes[0].bitmap.sketch and pair.visible_lines()
     assert not any(button.isEnabled() for button in page.comparison.modes.buttons[1:])
@@ -31,8 +31,8 @@ def test_cut_descriptor_gets_a_message(window, settle, received):
     received.write_bytes(received.read_bytes()[:100])
     drop(window, received)
     settle(window)
-    assert window.search_page.message.isVisible()
-    assert "descriptor" in window.search_page.message.text.text()
+    assert window.pages.search.message.isVisible()
+    assert "descriptor" in window.pages.search.message.text.text()
 
 
 def test_query_is_saved_at_the_chosen_size(window, settle, crop, indexed, tmp_path):
@@ -47,7 +47,7 @@ def test_query_is_saved_at_the_chosen_size(window, settle, crop, indexed, tmp_pa
 
 def test_photos_descriptor_never_replaces_a_picture(window, settle, crop, indexed):
     before = crop.read_bytes()
-    click_row(window.photos_page.grid, 0)
+    click_row(window.pages.photos.grid, 0)
     command(window, "Save Its Descriptor…")
     pick(window, "512 bytes")
     choose_path(window, crop.with_name("new.jpg"))

@@ -98,7 +98,7 @@ def test_search_runs_during_a_scan_which_can_be_cancelled(scan, until, settle, c
     click(page.again)
     until(lambda: task.control.paused)
     drop(window, crop)
-    until(lambda: window.search_page.list.items)
+    until(lambda: window.pages.search.list.items)
     click_place(window, "Duplicates")
     click(page.working.buttons[0])
     settle(window)

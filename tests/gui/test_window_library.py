@@ -16,7 +16,7 @@ from inlier.gui.backend import wait_for_closing
 
 
 def listed(window):
-    return sorted(photo.path.name for photo in window.photos_page.grid.items)
+    return sorted(photo.path.name for photo in window.pages.photos.grid.items)
 
 
 @pytest.fixture
@@ -37,17 +37,17 @@ def test_first_run_offers_the_pictures_folder_and_lists_skipped_files(open_windo
     (photos / "broken.jpg").write_text("not a picture")
     monkeypatch.setattr(dialogs, "pictures_folder", lambda: photos)
     window = open_window(None)
-    click(window.photos_page.message.buttons[0])
+    click(window.pages.photos.message.buttons[0])
     assert window.activity.isVisible()
     settle(window)
     assert listed(window) == ["astronaut.jpg", "cat.jpg"]
     assert not window.activity.isVisible()
     assert click_place(window, "Skipped Files").text(1) == "1"
-    assert window.skipped_page.list.model().index(0).data().startswith("broken.jpg: ")
+    assert window.pages.skipped.list.model().index(0).data().startswith("broken.jpg: ")
 
 
 def test_grid_filters_and_sorts(window, settle):
-    page = window.photos_page
+    page = window.pages.photos
     command(window, "Filter by Name")
     QTest.keyClicks(window.focusWidget(), "co")
     QTest.keyClick(page.order, Qt.Key.Key_Down)
@@ -65,7 +65,7 @@ def test_new_photos_become_searchable_by_themselves(small, settle, until, photos
     until(lambda: "coffee.jpg" in listed(small))
     drop(small, photos / "coffee.jpg")
     settle(small)
-    assert small.search_page.headline.text() == "1 match"
+    assert small.pages.search.headline.text() == "1 match"
 
 
 def test_a_refresh_that_finds_nothing_shows_no_progress(window, until):
@@ -83,13 +83,13 @@ def test_pause_search_and_resume(quick, empty_window, settle, until, album, crop
     assert window.activity.stage.text() == "Paused"
     until(lambda: window.backend.library.status().unfinished)
     drop(window, crop)
-    until(lambda: window.search_page.search.results)
-    assert "unfinished" in window.search_page.notice.label.text()
+    until(lambda: window.pages.search.search.results)
+    assert "unfinished" in window.pages.search.notice.label.text()
     click(window.activity.pause)
     settle(window)
-    click(window.search_page.notice.button)
+    click(window.pages.search.notice.button)
     settle(window)
-    assert window.search_page.headline.text() == "1 match"
+    assert window.pages.search.headline.text() == "1 match"
 
 
 def test_closing_during_indexing_frees_the_library(empty_window, until, album):
@@ -118,7 +118,7 @@ def test_exclude_include_and_remove(small, settle):
     command(small, "Remove Folder…")
     answer(small, "Remove")
     settle(small)
-    assert small.photos_page.message.title.text().startswith("Find a photo")
+    assert small.pages.photos.message.title.text().startswith("Find a photo")
 
 
 def test_offline_photos_match_and_can_be_relocated_or_forgotten(small, settle, photos, crop, tmp_path):
@@ -126,7 +126,7 @@ def test_offline_photos_match_and_can_be_relocated_or_forgotten(small, settle, p
     command(small, "Refresh")
     drop(small, crop)
     settle(small)
-    page = small.search_page
+    page = small.pages.search
     assert "offline" in page.list.card(0).badges
     assert page.comparison.pair.panes[1].bitmap.preview and page.comparison.pair.visible_lines()
     command(small, "Open")
@@ -160,7 +160,7 @@ def test_names_stay_text(quick, empty_window, settle, tmp_path):
     settle(empty_window)
     drop(empty_window, odd)
     settle(empty_window)
-    tip = empty_window.search_page.list.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
+    tip = empty_window.pages.search.list.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
     assert r"<b>caf\xe9 &amp;.jpg" in QTextDocumentFragment.fromHtml(tip).toPlainText()
 
 

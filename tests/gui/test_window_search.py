@@ -13,7 +13,7 @@ from inlier.gui.viewing.pane import as_array
 
 
 def names(window):
-    return [match.path.name for match, _ in window.search_page.list.items if match.verified]
+    return [match.path.name for match, _ in window.pages.search.list.items if match.verified]
 
 
 def pixels(widget):
@@ -25,7 +25,7 @@ def pixels(widget):
 def found(window, settle, crop):
     drop(window, crop)
     settle(window)
-    return window.search_page.comparison
+    return window.pages.search.comparison
 
 
 def test_dropped_phone_shot_finds_its_photo_and_draws_lines(window, settle, tmp_path):
@@ -33,7 +33,7 @@ def test_dropped_phone_shot_finds_its_photo_and_draws_lines(window, settle, tmp_
     assert drop(window, shot) == Qt.DropAction.CopyAction
     settle(window)
     assert names(window) == ["coffee.jpg"]
-    view = window.search_page.comparison
+    view = window.pages.search.comparison
     with_lines = pixels(view.pair)
     click(view.lines)
     assert (with_lines != pixels(view.pair)).any(axis=2).sum() > 3000
@@ -44,7 +44,7 @@ def test_pasted_mirrored_crop_is_explained(window, settle, tmp_path):
     QGuiApplication.clipboard().setImage(QImage(str(path)))
     command(window, "Paste and Search")
     settle(window)
-    page = window.search_page
+    page = window.pages.search
     assert page.list.card(0).badges == ("crop", "mirrored")
     assert page.list.card(0).heading.startswith("Same photo")
     assert "30%" in page.comparison.headline.text()
@@ -65,7 +65,7 @@ def test_no_match_keeps_lookalikes_apart(window, settle, stranger):
     command(window, "Search with a Picture…")
     choose_path(window, stranger)
     settle(window)
-    page = window.search_page
+    page = window.pages.search
     assert page.headline.text() == f"No match in {len(samples.FILES)} photos"
     assert page.list.card(0).heading.startswith("Lookalikes")
     assert page.photos() == []
@@ -75,7 +75,7 @@ def test_unreadable_query_gets_a_plain_message(window, settle, tmp_path):
     (broken := tmp_path / "a & b.jpg").write_text("not a picture")
     drop(window, broken)
     settle(window)
-    message = window.search_page.message
+    message = window.pages.search.message
     assert message.isVisible()
     assert "a & b.jpg can't be read" in message.text.text()
 
@@ -99,7 +99,7 @@ def test_box_searches_that_part(window, settle, tmp_path):
     drop(window, samples.save(both, tmp_path / "both.jpg"))
     settle(window)
     assert sorted(names(window)) == ["astronaut.jpg", "camera.jpg"]
-    canvas = window.search_page.comparison.pair
+    canvas = window.pages.search.comparison.pair
     to_screen = canvas.panes[0].transform
     drag(canvas, to_screen.map(QPointF(520, 10)), to_screen.map(QPointF(990, 490)))
     settle(window)
@@ -110,7 +110,7 @@ def test_zoom_is_linked_through_the_transform(window, found):
     query, photo = found.pair.panes
     wheel(found.pair, query.shown.center() + QPointF(30, 20), 5)
     drag(found.pair, query.rect.center(), query.rect.center() + QPointF(25, -10))
-    x, y, w = window.search_page.search.selected.homography @ [*as_array(query.centre), 1]
+    x, y, w = window.pages.search.search.selected.homography @ [*as_array(query.centre), 1]
     assert query.zoom > 2
     assert as_array(photo.centre) == pytest.approx((x / w, y / w), abs=0.5)
     assert photo.scale == pytest.approx(query.scale, rel=0.05)
@@ -121,7 +121,7 @@ def test_zoom_is_linked_through_the_transform(window, found):
 def test_zoom_fetches_full_resolution(window, settle, tmp_path):
     drop(window, samples.save(samples.photo("cat").resize((3000, 2000)), tmp_path / "large.jpg"))
     settle(window)
-    canvas = window.search_page.comparison.pair
+    canvas = window.pages.search.comparison.pair
     query = canvas.panes[0]
     assert query.bitmap.levels[0].width() < 3000
     wheel(canvas, query.shown.center(), 10)
@@ -187,11 +187,11 @@ def test_results_filter_by_folder_and_leave_out_the_photo_itself(quick, empty_wi
         samples.fill(tmp_path / "photos" / folder, ["cat"])
     drop(window, tmp_path / "photos")
     settle(window)
-    click_row(window.photos_page.grid, 0)
-    (own,) = window.photos_page.photos()
+    click_row(window.pages.photos.grid, 0)
+    (own,) = window.pages.photos.photos()
     press(window, "Return")
     settle(window)
-    page = window.search_page
+    page = window.pages.search
     assert len(page.list.items) == 2
     QTest.keyClick(page.folders, Qt.Key.Key_Down)
     assert [match.path.parent.name for match, _ in page.list.items] == [page.folders.currentText()]
@@ -201,7 +201,7 @@ def test_results_filter_by_folder_and_leave_out_the_photo_itself(quick, empty_wi
 def test_relevance_by_product_and_by_factor(window, found, settle):
     command(window, "Relevance")
     settle(window)
-    page = window.relevance_page
+    page = window.pages.relevance
     circles = pixels(page.view)
     assert not page.curve.isVisible()
     QTest.keyClick(page.factor, Qt.Key.Key_Down)
@@ -219,19 +219,19 @@ def test_relevance_by_product_and_by_factor(window, found, settle):
 def test_blank_picture_has_no_details(window, settle, tmp_path):
     drop(window, samples.save(Image.new("RGB", (300, 200), "grey"), tmp_path / "blank.png"))
     settle(window)
-    assert "too little detail" in window.search_page.notice.label.text()
+    assert "too little detail" in window.pages.search.notice.label.text()
     command(window, "Relevance")
     settle(window)
-    click(window.relevance_page.look.buttons[1])
+    click(window.pages.relevance.look.buttons[1])
     settle(window)
-    assert window.relevance_page.view.marks.count == 0
+    assert window.pages.relevance.view.marks.count == 0
 
 
 def test_many_at_once_are_sorted_reviewed_and_exported(window, settle, crop, stranger, album, tmp_path):
     (broken := crop.with_name("broken.jpg")).write_text("not a picture")
     drop(window, crop, album / "cat.jpg", stranger, broken)
     settle(window)
-    page = window.many_page
+    page = window.pages.many
     assert [button.text().split()[-1] for button in page.tabs.buttons] == ["2", "0", "1", "1"]
     press(window, "Down")
     assert page.photos()[0].path.name == "cat.jpg"
@@ -243,5 +243,5 @@ def test_many_at_once_are_sorted_reviewed_and_exported(window, settle, crop, str
     assert [row["outcome"] for row in rows] == ["matched", "not found", "not found", "unreadable"]
     press(window, "Return")
     settle(window)
-    assert window.page is window.search_page
+    assert window.page is window.pages.search
     assert names(window) == ["astronaut.jpg"]

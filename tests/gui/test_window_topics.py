@@ -22,7 +22,7 @@ def window(library, open_window, settle, quick, tmp_path):
 
 
 def test_topics_are_learned_browsed_and_followed(window, settle, library):
-    page = window.topics_page
+    page = window.pages.topics
     click(page.message.buttons[0])
     assert page.working.isVisible()
     settle(window)
@@ -46,7 +46,7 @@ def test_topics_are_learned_browsed_and_followed(window, settle, library):
 
 
 def test_learning_is_cancelled_and_a_missing_guide_is_explained(window, settle, library):
-    page = window.topics_page
+    page = window.pages.topics
     click(page.message.buttons[0])
     click(page.working.buttons[0])
     settle(window)
@@ -60,11 +60,11 @@ def test_learning_is_cancelled_and_a_missing_guide_is_explained(window, settle, 
 def test_any_photo_leads_to_its_topics(window, settle, library):
     library.topics.learn(labels="folders")
     click_place(window, "All Photos")
-    click_row(window.photos_page.grid, 2)
-    chosen = window.page.photos()
+    click_row(window.pages.photos.grid, 2)
+    chosen = list(window.page.photos())
     command(window, "More on Its Topics")
     settle(window)
-    assert window.topics_page.photos() == chosen and len(window.topics_page.grid.items) > 1
+    assert window.pages.topics.photos() == chosen and len(window.pages.topics.grid.items) > 1
 
 
 def test_place_of_the_matches_can_be_copied(library, open_window, settle, quick, crop, stranger, tmp_path):
@@ -75,8 +75,8 @@ def test_place_of_the_matches_can_be_copied(library, open_window, settle, quick,
     window = open_window(library.location)
     drop(window, crop)
     settle(window)
-    click(window.search_page.place.button)
+    click(window.pages.search.place.button)
     assert QGuiApplication.clipboard().text() == "28.50000, -80.75000"
     drop(window, stranger)
     settle(window)
-    assert not window.search_page.place.isVisible()
+    assert not window.pages.search.place.isVisible()

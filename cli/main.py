@@ -1,0 +1,30 @@
+"""Where the `inlier` command starts."""
+
+import os
+import sys
+from pathlib import Path
+
+from inlier.engine.errors import InlierError
+
+
+def main() -> None:
+    # The matrices are small, so BLAS threads would only spin. This must be set before numpy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        _run(sys.argv[1:])
+    except (InlierError, OSError) as error:
+        from inlier.cli.console import say
+
+        say(f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else str(error))
+        sys.exit(1)
+
+
+def _run(arguments: list[str]) -> None:
+    files = [*map(Path, arguments)]
+    if all(file.is_absolute() for file in files):  # as a desktop starts it; the parser would only delay the window
+        from inlier.gui.app import run
+
+        sys.exit(run(None, files))
+    from inlier.cli.app import app, with_command
+
+    app(with_command(arguments), prog_name="inlier")
