@@ -41,7 +41,7 @@ def is_at_hand(photo: Photo) -> bool:
 
 
 def count_photos(record: Record) -> int:
-    return record.value("SELECT (SELECT count(*) FROM files) - (SELECT count(*) FROM files WHERE content IS NULL)")
+    return record.value("SELECT photos FROM totals")
 
 
 def is_unfinished(record: Record) -> bool:

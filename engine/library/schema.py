@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 APPLICATION_ID = int.from_bytes(b"INLR")
 
 # The version of a library is the number of these that it has been through. Never change one that was released.
+# A statement ends with a semicolon at the end of a line.
 MIGRATIONS = [
     """
     CREATE TABLE settings (key TEXT PRIMARY KEY, value BLOB NOT NULL);
@@ -54,6 +55,14 @@ MIGRATIONS = [
     CREATE INDEX files_with_problems ON files (problem) WHERE problem IS NOT NULL;
     CREATE INDEX files_offline ON files (offline) WHERE offline IS NOT NULL;
     CREATE INDEX files_fresh ON files (content) WHERE fresh;
+    CREATE TABLE totals (photos INTEGER NOT NULL);
+    INSERT INTO totals VALUES (0);
+    CREATE TRIGGER file_added AFTER INSERT ON files
+        BEGIN UPDATE totals SET photos = photos + (new.content NOT NULL); END;
+    CREATE TRIGGER file_changed AFTER UPDATE OF content ON files
+        BEGIN UPDATE totals SET photos = photos + (new.content NOT NULL) - (old.content NOT NULL); END;
+    CREATE TRIGGER file_removed AFTER DELETE ON files
+        BEGIN UPDATE totals SET photos = photos - (old.content NOT NULL); END;
     CREATE TABLE topics (name TEXT NOT NULL, dictionary BLOB NOT NULL);
     CREATE TABLE topic_codes (id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, code BLOB NOT NULL);
     CREATE TABLE not_duplicates (first BLOB, second BLOB, PRIMARY KEY (first, second)) WITHOUT ROWID;
@@ -73,6 +82,7 @@ def connect(file: Path) -> sqlite3.Connection:
     # Each thread has its own connection, but whichever thread closes the library closes them all.
     connection = sqlite3.connect(file, timeout=30, check_same_thread=False, isolation_level=None)
     connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
+    connection.execute("PRAGMA recursive_triggers = ON")  # or a row that is replaced would still be counted
     return connection
 
 
@@ -92,7 +102,7 @@ def prepare(file: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         schema_editor(db).enable_wal()
         db.execute("BEGIN IMMEDIATE")
         for migration in migrations[_version(db, file, len(migrations)) :]:  # another process may have been first
-            for statement in migration.split(";"):
+            for statement in migration.split(";\n"):
                 db.execute(statement)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {len(migrations)}")

@@ -14,8 +14,8 @@ from inlier.engine.tables import Tables
 Weigh = Callable[[np.ndarray], np.ndarray]
 
 MOST_RATIO = 0.93  # looser than CDVS's 0.9, since scale and angle weed out more
-_INDEX_BITS = 20  # distance and index share one integer, so that a minimum finds both
-_FAR = 0x7FFFFFFF
+INDEX_BITS = 20  # distance and index share one integer, so that a minimum finds both
+FAR = 0x7FFFFFFF
 
 
 class Correspondences(NamedTuple):
@@ -43,7 +43,7 @@ class MatchWeights(Tables):
 
 def correspond(a: Features, b: Features, weigh: Weigh = cosine_weight) -> Correspondences:
     groups = min(a.groups, b.groups)
-    of_a, of_b = np.full((2, len(a)), _FAR, int32), np.full((2, len(b)), _FAR, int32)
+    of_a, of_b = np.full((2, len(a)), FAR, int32), np.full((2, len(b)), FAR, int32)
     pairs, ratios = np.empty((2, len(a) + len(b)), np.int64), np.empty((2, len(a) + len(b)), np.float32)
     count = 0
     if min(len(a), len(b)) >= 2:
@@ -63,15 +63,15 @@ def _two_nearest(a: np.ndarray, b: np.ndarray, of_a: np.ndarray, of_b: np.ndarra
         b0, b1, b2, b3 = b[0, j], b[1, j], b[2, j], b[3, j]
         for i in range(len(distances)):
             distances[i] = popcount(a0[i] ^ b0) + popcount(a1[i] ^ b1) + popcount(a2[i] ^ b2) + popcount(a3[i] ^ b3)
-        best = runner_up = int32(_FAR)
+        best = runner_up = int32(FAR)
         for i in range(len(distances)):
-            shifted = distances[i] << _INDEX_BITS
+            shifted = distances[i] << INDEX_BITS
             key = int32(shifted | j)
             second[i] = min(second[i], max(first[i], key))
             first[i] = min(first[i], key)
             distances[i] = shifted | i
             best = min(best, distances[i])
-        distances[best & ((1 << _INDEX_BITS) - 1)] = _FAR
+        distances[best & ((1 << INDEX_BITS) - 1)] = FAR
         for i in range(len(distances)):
             runner_up = min(runner_up, distances[i])
         of_b[0, j], of_b[1, j] = best, runner_up
@@ -83,13 +83,13 @@ def _pass_ratio_test(of_a: np.ndarray, of_b: np.ndarray, most: float, pairs: np.
     for side in range(2):
         own, other = (of_b, of_a) if side else (of_a, of_b)
         for at in range(own.shape[1]):
-            ratio = np.sqrt(((own[0, at] >> _INDEX_BITS) + 1e-6) / ((own[1, at] >> _INDEX_BITS) + 1e-6))
+            ratio = np.sqrt(((own[0, at] >> INDEX_BITS) + 1e-6) / ((own[1, at] >> INDEX_BITS) + 1e-6))
             if ratio > most:
                 continue
-            target = own[0, at] & ((1 << _INDEX_BITS) - 1)
+            target = own[0, at] & ((1 << INDEX_BITS) - 1)
             back = 1.0
-            if other[0, target] & ((1 << _INDEX_BITS) - 1) == at:
-                back = np.sqrt(((other[0, target] >> _INDEX_BITS) + 1e-6) / ((other[1, target] >> _INDEX_BITS) + 1e-6))
+            if other[0, target] & ((1 << INDEX_BITS) - 1) == at:
+                back = np.sqrt(((other[0, target] >> INDEX_BITS) + 1e-6) / ((other[1, target] >> INDEX_BITS) + 1e-6))
                 if side and back <= most:
                     continue
             pairs[side, count], pairs[1 - side, count] = at, target

@@ -20,7 +20,8 @@ def global_clues(words: np.ndarray, texture: np.ndarray, colour: np.ndarray) -> 
 
 def geometric_clues(geometry: Geometry | None) -> list[float]:
     weight, loose, level = (geometry.weight, geometry.loose_weight, geometry.level) if geometry else _BY_CHANCE
-    return [math.log((weight + loose) / 2 + 0.5), level * math.log(loose + 1)]
+    mean = (weight + loose) / 2
+    return [mean / (mean + 1), level * math.log(loose + 1)]
 
 
 @dataclass(frozen=True, eq=False)

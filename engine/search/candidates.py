@@ -16,7 +16,7 @@ from inlier.engine.signatures.dense import TEXTURE, likeness
 from inlier.engine.signatures.words import QUERY_CHOICES
 
 _FROM_EACH = 100
-_MIRROR_HANDICAP = 0.8  # few queries are mirrored
+_MIRROR_HANDICAP = 1.1  # few queries are mirrored
 
 
 class Candidates(NamedTuple):
@@ -32,14 +32,15 @@ class Candidates(NamedTuple):
 def gather(query: Query, record: Record, index: Index, count: int, also: list[int]) -> Candidates:
     model, analysis = query.model, query.analysis
     scores = np.array([
-        index.word_scores(model.vocabulary.quantise(view.extraction, QUERY_CHOICES)) for view in query.views
+        index.word_scores(model.vocabulary.quantise(view.extraction, 1 if view.mirrored else QUERY_CHOICES))
+        for view in query.views
     ])  # fmt: skip
     scores[1] *= _MIRROR_HANDICAP
     best = scores.max(axis=0)
     colour_alone = np.where(np.arange(len(analysis.dense)) < TEXTURE, 0, analysis.dense)
     count = max(count, _FROM_EACH)
     ids = [
-        *index.ids[highest(best, count)].tolist(),
+        *index.ids[highest(best, max(count, depth(index)))].tolist(),
         *index.nearest(analysis.dense, count),
         *index.nearest(colour_alone, _FROM_EACH // 5),
         *also,
@@ -55,6 +56,11 @@ def gather(query: Query, record: Record, index: Index, count: int, also: list[in
     odds = clues @ model.fusion.before
     order = np.argsort(-odds, kind="stable")
     return Candidates(found[order], scores[:, order], colour[order], clues[order], odds[order])
+
+
+def depth(index: Index) -> int:
+    """How far down the word scores a faint match may lie. More photos hold more strangers that score by chance."""
+    return int(np.clip(7.5 * len(index.ids) ** (1 / 3), 80, 500))
 
 
 def highest(scores: np.ndarray, count: int) -> np.ndarray:

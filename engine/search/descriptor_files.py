@@ -91,7 +91,7 @@ def search_by_file(
         other = Placed.on(features, size)
         return comparison_of(placed(descriptor), other, geometry, geometry.homography, finding)
 
-    matches = list_matches(ids, np.array(scores), catalogue.photos_by_content(record, ids), compare, top)
+    matches = list_matches(record, ids, np.array(scores), compare, top)
     searched, unfinished = catalogue.count_photos(record), catalogue.is_unfinished(record)
     return Results(matches, searched, unfinished, len(asked) < _FEW_FEATURES, time.perf_counter() - started)
 

@@ -2,14 +2,17 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from inlier.engine.results import Comparison, Match, Photo, Verdict
+from inlier.engine.library import catalogue
+from inlier.engine.library.record import Record
+from inlier.engine.results import Comparison, Match, Verdict
 
 RANKS = {Verdict.SIMILAR: 0, Verdict.SAME_SUBJECT: 1, Verdict.SAME_PHOTO: 2, Verdict.IDENTICAL: 3}
+_SPARE = 10  # during a refresh, a content may have lost its last file
 
 
 def as_score(verdict: Verdict, log_odds: float) -> float:
@@ -18,15 +21,17 @@ def as_score(verdict: Verdict, log_odds: float) -> float:
 
 
 def list_matches(
+    record: Record,
     contents: Sequence[int],
     scores: np.ndarray,
-    photos: Mapping[int, list[Photo]],
     compare: Callable[[int, tuple[int, int]], Comparison],
     top: int,
 ) -> tuple[Match, ...]:
     """A match for each file of the best contents. `compare` takes a place among them, and that photo's size."""
     matches: list[Match] = []
-    for place in np.argsort(-scores, kind="stable").tolist():
+    best = np.argsort(-scores, kind="stable").tolist()[: top + _SPARE]
+    photos = catalogue.photos_by_content(record, [contents[place] for place in best])
+    for place in best:
         for photo in photos[contents[place]]:
             if len(matches) == top:
                 return tuple(matches)

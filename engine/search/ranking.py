@@ -1,6 +1,7 @@
 """Verifying candidates and putting them in order."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -15,18 +16,19 @@ from inlier.engine.library.entry import content_with
 from inlier.engine.library.record import Record
 from inlier.engine.matching.fusion import geometric_clues
 from inlier.engine.matching.pixels import is_blank
+from inlier.engine.matching.screening import rough_weight
 from inlier.engine.matching.verdict import Finding
-from inlier.engine.results import Comparison, Photo, Results, Verdict
-from inlier.engine.search.candidates import Candidates, gather, highest, stored_features, stored_thumbnail
+from inlier.engine.results import Comparison, Results, Verdict
+from inlier.engine.search.candidates import Candidates, depth, gather, highest, stored_features, stored_thumbnail
 from inlier.engine.search.comparison import unverified
 from inlier.engine.search.index import Index
 from inlier.engine.search.listing import RANKS, as_score, list_matches
-from inlier.engine.search.query import Query
+from inlier.engine.search.query import Query, View
 from inlier.engine.search.trial import Trial
 
 _TRIED = 30  # the most promising; and beyond those, as long as matches keep coming
 _TRIED_BY_WORDS = 20
-_TRIED_BEFORE_NO = 80  # by words, before answering that nothing matches
+_TRIED_AFTER_SCREENING = 15
 _PATIENCE = 12
 _TRIED_BY_COLOUR = 4
 _LIKE_COLOUR = 0.5
@@ -46,9 +48,8 @@ class Search:
         twin = content_with(record, query.digest) if query.digest else None
         candidates = gather(query, record, self._index, top, [twin] if twin else [])
         self._verify(candidates, twin)
-        photos = catalogue.photos_by_content(record, candidates.ids)
-        self._look_closer(candidates, photos)
-        matches = list_matches(candidates.ids.tolist(), self._scores(candidates), photos, self._comparison, top)
+        self._look_closer(candidates)
+        matches = list_matches(record, candidates.ids.tolist(), self._scores(candidates), self._comparison, top)
         searched, unfinished = catalogue.count_photos(record), catalogue.is_unfinished(record)
         little_detail = len(query.analysis.features) < _FEW_FEATURES or is_blank(query.analysis.thumbnail)
         return Results(matches, searched, unfinished, little_detail, time.perf_counter() - started)
@@ -63,8 +64,7 @@ class Search:
         for place in highest(candidates.words.max(axis=0, initial=0), _TRIED_BY_WORDS):
             self._trial(candidates, place)
         if not any(trial.verified and candidates.ids[place] != twin for place, trial in self._trials.items()):
-            for place in highest(candidates.words.max(axis=0, initial=0), _TRIED_BEFORE_NO):
-                self._trial(candidates, place)
+            self._dig(candidates)
         misses = 0
         for place in np.argsort(-candidates.colour).tolist():
             if candidates.colour[place] < _LIKE_COLOUR or misses == _TRIED_BY_COLOUR:
@@ -76,25 +76,43 @@ class Search:
         for place in np.flatnonzero(candidates.ids == twin).tolist():
             self._trial(candidates, place).mark_identical(self._query)
 
+    def _dig(self, candidates: Candidates) -> None:
+        """Before answering that nothing matches, screen many more candidates and try the best of them."""
+        untried = [
+            at for at in highest(candidates.words.max(axis=0, initial=0), depth(self._index)) if at not in self._trials
+        ]
+        self._control.checkpoint()
+        weights = [
+            rough_weight(
+                self._views(candidates, at)[-1].features, stored_features(self._record, int(candidates.ids[at]))
+            )
+            for at in untried
+        ]
+        for best in highest(np.array(weights), _TRIED_AFTER_SCREENING):
+            self._trial(candidates, untried[best])
+
+    def _views(self, candidates: Candidates, place: int) -> Sequence[View]:
+        """Those worth trying."""
+        (plain, mirrored), views = candidates.words[:, place], self._query.views
+        return views[1:] if mirrored > 3 * plain else views if mirrored > max(plain, 1) else views[:1]
+
     def _trial(self, candidates: Candidates, place: int) -> Trial:
         if place not in self._trials:
             self._control.checkpoint()
-            content, (plain, mirrored) = int(candidates.ids[place]), candidates.words[:, place]
-            views = self._query.views
-            likely = views[1:] if mirrored > 3 * plain else views if mirrored > max(plain, 1) else views[:1]
+            content, likely = int(candidates.ids[place]), self._views(candidates, place)
             features = stored_features(self._record, content)
             self._trials[place] = Trial.best_of(likely, features, partial(stored_thumbnail, self._record, content))
             self._trials[place].decide(lookalikes=candidates.odds[place] > _LOOKALIKE_ODDS)
         return self._trials[place]
 
-    def _look_closer(self, candidates: Candidates, photos: dict[int, list[Photo]]) -> None:
+    def _look_closer(self, candidates: Candidates) -> None:
         """Thumbnails may not tell a source from its neighbours in a burst, so rivals are judged on their files."""
         rivals = [at for at, trial in self._trials.items() if trial.finding.verdict is Verdict.SAME_PHOTO]
         rivals.sort(key=lambda at: -self._trials[at].finding.fidelity)
         for place in rivals[:_RIVALS] if len(rivals) > 1 else []:
             self._control.checkpoint()
-            trial = self._trials[place]
-            for photo in photos[candidates.ids[place]][:1]:
+            trial, content = self._trials[place], candidates.ids[place]
+            for photo in catalogue.photos_by_content(self._record, [content])[content][:1]:
                 with suppress(UnreadablePicture):
                     if catalogue.is_at_hand(photo):
                         trial.pixels = decode(photo.path, canvas_scale).pixels

@@ -12,7 +12,7 @@ from inlier.engine.signatures.words import QUERY_CHOICES
 from inlier.engine.training.draft import Draft
 from inlier.engine.training.trial_library import Question, log_odds
 
-_CANDIDATES = 30  # from each of words, texture and colour
+_CANDIDATES = 60  # from each of words, texture and colour
 
 
 def train_ranking(draft: Draft) -> None:

@@ -44,4 +44,4 @@ def trial_library(corpus: Corpus, model: Model) -> tuple[list[Stored], list[Ques
 
 
 def log_odds(clues: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return LogisticRegression(C=3, fit_intercept=False, max_iter=1000).fit(clues, right).coef_[0]
+    return LogisticRegression(C=3, fit_intercept=False, tol=1e-6, max_iter=5000).fit(clues, right).coef_[0]
