@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 INLIER = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
 
 _YARDSTICK = """
 import sys, time, cv2

@@ -1,5 +1,6 @@
 """Where the `inlier` command starts."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from inlier.engine.errors import InlierError
 def main() -> None:
     # The matrices are small, so BLAS threads would only spin. This must be set before numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports and listings make many objects, and next to no garbage
     try:
         _run(sys.argv[1:])
     except (InlierError, OSError) as error:
@@ -17,6 +19,8 @@ def main() -> None:
 
         say(f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else str(error))
         sys.exit(1)
+    finally:
+        gc.freeze()  # or exiting would collect them all
 
 
 def _run(arguments: list[str]) -> None:

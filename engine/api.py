@@ -142,12 +142,13 @@ class Library:
         control: Control | None = None,
     ) -> Results:
         """The best matches, filled up with `similar` ones. Raises Cancelled if `control` is cancelled."""
+        live = self._index
         from inlier.engine.search import asking
 
         if top < 1:
             raise ValueError("top must be at least 1")
         while True:
-            model, index = self.model, self._index.current()
+            model, index = self.model, live.current()
             with self._record.snapshot():
                 if self.model is model:  # or another process has just finished moving the library to a new one
                     box = Region(*region) if region else None

@@ -8,6 +8,7 @@ import numba
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,7 +23,9 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # numba would first import its whole compiler, which takes longer than a search. Loading needs only this.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:
             with suppress(OSError):
                 self.flush()

@@ -1,9 +1,6 @@
 """The About box, and the log of unexpected errors."""
 
-import logging
 from contextlib import suppress
-from importlib import metadata
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
@@ -26,6 +23,8 @@ Material Design Icons: Apache 2.0"""
 
 
 def show_about(parent: QWidget) -> None:
+    from importlib import metadata  # like logging, too slow to import before the window shows
+
     box = dialogs.message_box(
         parent,
         f"Inlier {metadata.version('inlier')}\nVisual search over your own photos. Free under the MIT licence.\n\n"
@@ -55,9 +54,11 @@ def report_crash(kind: type[BaseException], error: BaseException, trace: Traceba
 
 
 def _log(text: str, error: BaseException | None = None) -> None:
+    import logging.handlers
+
     with suppress(OSError):
         log_file().parent.mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_file(), "a", 1 << 20, 1, "utf-8", errors="backslashreplace")
+        handler = logging.handlers.RotatingFileHandler(log_file(), "a", 1 << 20, 1, "utf-8", errors="backslashreplace")
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
         logger = logging.Logger("inlier")
         logger.addHandler(handler)

@@ -1,7 +1,6 @@
 """Handing files to other programs, and taking pictures from them."""
 
 import os
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -70,6 +69,8 @@ def open_file(path: Path) -> bool:
 
 def select_in_file_manager(path: Path) -> bool:
     """Whether a file manager took the request. It can take seconds."""
+    import subprocess
+
     command: str | list[str]
     if sys.platform == "win32":
         command = f'explorer /select,"{path}"'  # Explorer parses its own line, and no name can hold a quote

@@ -103,7 +103,10 @@ class PictureList(QListView):
         self.selectionModel().selectionChanged.connect(self.moved)
         self.selectionModel().currentChanged.connect(self.moved)
         self.doubleClicked.connect(self.opened)
-        thumbnails.arrived.connect(self.viewport().update)
+        thumbnails.arrived.connect(self._repaint)
+
+    def _repaint(self) -> None:
+        self.viewport().update()
 
     def card(self, row: int) -> Card:
         return self._describe(self.items[row])

@@ -23,6 +23,7 @@ _ORIGINALS = (b"originals", b"masters")
 _WINDOWS_NOT_LOCAL = stat.FILE_ATTRIBUTE_OFFLINE | 0x40000 | 0x400000  # and RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS
 _MACOS_DATALESS = 0x40000000
 _ICLOUD_STUB = b".icloud"
+_TIME_LIMIT = 2**63  # of SQLite's integers
 
 Stamp = tuple[int, int]  # size, and time of change in nanoseconds
 
@@ -36,7 +37,8 @@ class Listing:
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    return status.st_size, max(min(status.st_mtime_ns, 2**63 - 1), -(2**63))
+    time = status.st_mtime_ns
+    return status.st_size, time if -_TIME_LIMIT < time < _TIME_LIMIT else 0
 
 
 def scan(

@@ -5,7 +5,9 @@ the record.
 """
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,6 @@ from inlier.engine.library.record import Record
 from inlier.engine.search import parts, spans
 from inlier.engine.search.parts import Part
 from inlier.engine.search.spans import Span
-from inlier.engine.search.words import score_words
 
 
 class Index(NamedTuple):
@@ -27,6 +28,8 @@ class Index(NamedTuple):
 
     def word_scores(self, asked: np.ndarray) -> np.ndarray:
         """Per id."""
+        from inlier.engine.search.words import score_words  # not at the top, so that files open while numba loads
+
         return score_words(asked, [part.segment for part in self.parts]) * self.alive
 
     def nearest(self, vector: np.ndarray, count: int) -> list[int]:
@@ -38,7 +41,12 @@ class Index(NamedTuple):
 
 class LiveIndex:
     def __init__(self, record: Record) -> None:
-        self._record = record
+        """Starts to open the saved parts at once, on another thread."""
+        self._record, self._load = record, partial(parts.load, record.location / parts.FOLDER)
+        thread = ThreadPoolExecutor(1)
+        with record.explaining_errors():
+            self._opening = {span: thread.submit(self._load, span) for span in spans.saved(record)}
+        thread.shutdown(wait=False)
         self._lock = threading.Lock()
         self._state: object = None
         self._model: int | None = None
@@ -51,6 +59,7 @@ class LiveIndex:
         with self._lock, record.explaining_errors():
             if self._read_state() != self._state:
                 damaged = [span for span in spans.saved(record) if not self._open(span)]
+                self._opening.clear()
                 if damaged or spans.is_behind(record):
                     with suppress(LibraryError), record.writing(wait=0):
                         parts.save(record, damaged)
@@ -63,8 +72,10 @@ class LiveIndex:
         return record.value("SELECT max(id) FROM contents"), record.removals(), record.model_id(), spans.saved(record)
 
     def _open(self, span: Span) -> bool:
-        if span not in self._parts and (part := parts.load(self._record.location / parts.FOLDER, span)):
-            self._parts[span] = part
+        if span not in self._parts:
+            opening = self._opening.pop(span, None)
+            if part := opening.result() if opening else self._load(span):
+                self._parts[span] = part
         return span in self._parts
 
     def _assemble(self) -> Index:

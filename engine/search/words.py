@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inlier.engine.kernel import kernel, popcount, prefetch
+from inlier.engine.kernel import helper, kernel, popcount, prefetch
 from inlier.engine.search.segment import Segment
 from inlier.engine.signatures.layout import BITS
 
@@ -13,6 +13,7 @@ _SELECTIVITY = ((1 - np.arange(BITS + 1) / (BITS / 2)) ** 2).astype(np.float32)
 _TURNS = 12
 _LEVEL_BONUS = 1.5  # most photos of one place are the same way up
 _ANY_TURN_SHARE = 0.2
+_AHEAD = 8  # blocks
 _HIT = np.dtype([("photo", np.uint16), ("turn", np.uint8), ("distance", np.uint8)])
 
 
@@ -52,19 +53,19 @@ def _find_hits(
     popularity: np.ndarray,
 ) -> None:
     """The best hit of each query feature in each photo, so that repeated texture counts once."""
-    count = 0
+    count, upcoming, done = 0, _blocks(starts, ends), 0
     for feature in range(len(codes)):
-        first, following = count, min(feature + 1, len(codes) - 1)
+        first = count
         for choice in range(codes.shape[1]):
             code, end = codes[feature, choice], np.int64(ends[feature, choice])
-            ahead = np.int64(starts[following, choice]) - starts[feature, choice]
             for start in range(np.int64(starts[feature, choice]), end, 64):
-                # Memory is the bottleneck, so the next feature's postings are fetched while these are compared.
+                # Memory is the bottleneck, so later postings are fetched while these are compared.
+                ahead, done = upcoming[done + _AHEAD], done + 1
                 for line in range(0, 64, 8):
-                    prefetch(residuals, start + ahead + line)
-                prefetch(photos, start + ahead)
-                prefetch(photos, start + ahead + 32)
-                prefetch(angles, start + ahead)
+                    prefetch(residuals, ahead + line)
+                prefetch(photos, ahead)
+                prefetch(photos, ahead + 32)
+                prefetch(angles, ahead)
                 block, near = residuals[start : min(start + 64, end)], np.uint64(0)
                 for at in range(len(block)):  # a mask, since a branch here would stop the loop from vectorising
                     near |= np.uint64(popcount(block[at] ^ code) <= _MOST_DISTANCE) << np.uint64(at)
@@ -82,6 +83,19 @@ def _find_hits(
         for hit in hits[first:count]:
             popularity[feature] += _SELECTIVITY[hit["distance"]]
         firsts[feature + 1] = count
+
+
+@helper
+def _blocks(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Where each run of 64 postings starts, in the order of their use, and some more to spare."""
+    size = _AHEAD
+    for at in range(starts.size):
+        size += (np.int64(ends.flat[at]) - starts.flat[at] + 63) // 64
+    blocks, count = np.empty(size, np.int64), 0
+    for at in range(starts.size):
+        for start in range(np.int64(starts.flat[at]), np.int64(ends.flat[at]), 64):
+            blocks[count], count = start, count + 1
+    return blocks
 
 
 @kernel

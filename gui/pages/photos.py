@@ -22,7 +22,7 @@ class PhotosPage(Page):
         super().__init__()
         self._backend, self._folders = backend, folders
         self.folder: Path | None = None
-        self.filter = QLineEdit(placeholderText="Filter by name or folder", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Filter by name or folder")
         self.filter.setAccessibleName("Filter by name or folder")
         self.filter.setAcceptDrops(False)  # a dropped picture is a search, wherever it lands
         self.filter.setFixedWidth(240)
@@ -37,6 +37,7 @@ class PhotosPage(Page):
         column(self._bar, self.notice, self._body, on=self)
         self.setFocusProxy(self.grid)
         self.filter.textChanged.connect(self._select)
+        self.filter.textChanged.connect(lambda: self.filter.setClearButtonEnabled(True))  # its icon is slow to load
         self.filter.returnPressed.connect(self.grid.setFocus)
         self.order.currentIndexChanged.connect(self._select)
         self.grid.moved.connect(self._summarise)
