@@ -10,6 +10,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 INLIER = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
@@ -76,7 +77,10 @@ def size_on_disk(folder: Path) -> int:
 
 def yardstick(photos: Sequence[Path]) -> float:
     """CPU seconds for OpenCV to read a photo, bring it to 640 px and run SIFT."""
-    return float(run(sys.executable, "-c", _YARDSTICK, *(photos[at * len(photos) // 40] for at in range(40))).output)
+    # Whether glibc hands SIFT's buffers back after each photo is down to chance, and page faults then add half.
+    keep_memory = "env", f"MALLOC_MMAP_THRESHOLD_={32 << 20}", f"MALLOC_TRIM_THRESHOLD_={1 << 30}"
+    sample = [photos[at * len(photos) // 40] for at in range(40)]
+    return median(float(run(*keep_memory, sys.executable, "-c", _YARDSTICK, *sample).output) for _ in range(3))
 
 
 def row(*cells: str) -> None:

@@ -1,6 +1,7 @@
 """The one decoder: a file to upright sRGB pixels, for features, thumbnails and views."""
 
 import io
+import math
 import os
 import stat
 import warnings
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pillow_heif
@@ -61,17 +62,29 @@ def use_one_thread() -> None:
     JpegXLImagePlugin.DECODE_THREADS = 0
 
 
+class _Need(NamedTuple):
+    scale_for: ScaleFor
+    when_large: AbstractContextManager[object]
+    enough: float
+
+
 def decode(
-    source: Source, scale_for: ScaleFor = lambda *_: 1, when_large: AbstractContextManager[object] = _UNGUARDED
+    source: Source,
+    scale_for: ScaleFor = lambda *_: 1,
+    when_large: AbstractContextManager[object] = _UNGUARDED,
+    enough: float = 1,
 ) -> Picture:
-    """Decode a file or its bytes. The re-entrant `when_large` is held while LARGE pixels are in memory."""
+    """Decode a file or its bytes. The re-entrant `when_large` is held while LARGE pixels are in memory.
+
+    If the file has a cheap reduced form with `enough` of the wanted width, the pixels are that form's.
+    """
     try:
         with _open(source) as stream:
             named_raw = not isinstance(source, bytes) and Path(source).suffix.lower() in RAW_EXTENSIONS
             if (pixels := jxl_pixels(stream)) > PIXEL_LIMIT:
                 raise UnreadablePicture(_TOO_LARGE)
             with when_large if pixels > LARGE else _UNGUARDED:
-                return _decode(stream, named_raw, scale_for, when_large)
+                return _decode(stream, named_raw, _Need(scale_for, when_large, enough))
     except UnreadablePicture:
         raise
     except Image.DecompressionBombError as error:
@@ -91,28 +104,26 @@ def _open(source: Source) -> BinaryIO:
     return Path(source).open("rb")
 
 
-def _decode(
-    stream: BinaryIO, named_raw: bool, scale_for: ScaleFor, when_large: AbstractContextManager[object]
-) -> Picture:
+def _decode(stream: BinaryIO, named_raw: bool, need: _Need) -> Picture:
     image = None
     with suppress(UnidentifiedImageError):
         image = Image.open(stream, formats=_FORMATS)
-    if (image is None or _may_be_raw(image, named_raw)) and (raw := open_raw(stream, scale_for)):
+    if (image is None or _may_be_raw(image, named_raw)) and (raw := open_raw(stream, need.scale_for)):
         metadata = read_metadata(_tiff_tags(stream) or raw.image.getexif())
-        shrunk = _shrunk(raw.image, raw.size, scale_for, when_large)
+        shrunk = _shrunk(raw.image, raw.size, need)
         return _upright(shrunk, raw.size, raw.orientation, metadata)
     if image is None:
         empty = stream.seek(0, os.SEEK_END) == 0
         raise UnreadablePicture("the file is empty" if empty else "it is not a picture in a format that Inlier reads")
     try:
-        return _picture(image, scale_for, when_large)
+        return _picture(image, need)
     except OSError as error:
         if image.format not in ("JPEG", "MPO") or error.errno:
             raise
     # Given an end marker, libjpeg decodes what there is and leaves the rest grey.
     stream.seek(0)
     closed = Image.open(io.BytesIO(stream.read() + _END_OF_JPEG), formats=["JPEG"])
-    return replace(_picture(closed, scale_for, when_large), damaged=True)
+    return replace(_picture(closed, need), damaged=True)
 
 
 def _may_be_raw(image: Image.Image, named_raw: bool) -> bool:
@@ -132,28 +143,29 @@ def _tiff_tags(stream: BinaryIO) -> Image.Exif:
     return tags
 
 
-def _picture(image: Image.Image, scale_for: ScaleFor, when_large: AbstractContextManager[object]) -> Picture:
+def _picture(image: Image.Image, need: _Need) -> Picture:
     size = image.size
     exif = Image.Exif()
     with suppress(Exception):  # Garbled EXIF does not spoil the pixels.
         exif = Image.Image.getexif(image)  # PNG's own method would decode the pixels first
     metadata = read_metadata(exif)
     orientation = 1 if image.format == "TIFF" else exif.get(Base.Orientation, 1)  # Pillow turns TIFFs itself
-    return _upright(_shrunk(image, size, scale_for, when_large), size, orientation, metadata)
+    return _upright(_shrunk(image, size, need), size, orientation, metadata)
 
 
-def _shrunk(
-    image: Image.Image, size: tuple[int, int], scale_for: ScaleFor, when_large: AbstractContextManager[object]
-) -> Image.Image:
+def _shrunk(image: Image.Image, size: tuple[int, int], need: _Need) -> Image.Image:
     if size[0] * size[1] > PIXEL_LIMIT:
         raise UnreadablePicture(_TOO_LARGE)
-    scale = min(scale_for(*size), 1)
+    scale = min(need.scale_for(*size), 1)
     width, height = (max(1, round(side * scale)) for side in size)
     profile = image.info.get("icc_profile")
-    _, extent = image.draft(None, (width, height)) or (None, None)  # a reduced JPEG ends within its last pixel
+    least = math.ceil(need.enough * width), math.ceil(need.enough * height)
+    _, extent = image.draft(None, least) or (None, None)  # a reduced JPEG ends within its last pixel
+    if extent:
+        width, height = min(width, math.ceil(extent[2])), min(height, math.ceil(extent[3]))
     # A progressive JPEG holds all its coefficients even when it is decoded small.
     held = size[0] * size[1] if image.info.get("progressive") else image.width * image.height
-    with when_large if held > LARGE else _UNGUARDED:
+    with need.when_large if held > LARGE else _UNGUARDED:
         shrunk = eight_bit(image).resize((width, height), Image.Resampling.HAMMING, extent, reducing_gap=2)
         image.close()
     return opaque_srgb(shrunk, profile)

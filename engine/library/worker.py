@@ -18,6 +18,8 @@ from inlier.engine.library.entry import Descriptors, Entry, Facts
 from inlier.engine.library.paths import as_path
 from inlier.engine.model import Model
 
+# The first blur hides the difference, and an eighth of a 12-megapixel JPEG is then enough, with no resizing.
+_ENOUGH = 0.78
 _THUMBNAIL_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 62, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
 
 
@@ -39,7 +41,7 @@ def entry_of(picture: Picture, model: Model) -> Entry:
 def read_entry(path: bytes, model: Model, when_large: AbstractContextManager[object]) -> Entry | str:
     """The entry, or why there is none."""
     try:
-        return entry_of(decode(as_path(path), canvas_scale, when_large), model)
+        return entry_of(decode(as_path(path), canvas_scale, when_large, _ENOUGH), model)
     except UnreadablePicture as error:
         return str(error)
 

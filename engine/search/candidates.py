@@ -16,7 +16,7 @@ from inlier.engine.signatures.dense import TEXTURE, likeness
 from inlier.engine.signatures.words import QUERY_CHOICES
 
 _FROM_EACH = 100
-_MIRROR_HANDICAP = 1.1  # few queries are mirrored
+_MIRROR_GAIN = 1.1  # only copies are mirrored, so a third of the words will do; this makes up for most of the rest
 
 
 class Candidates(NamedTuple):
@@ -31,11 +31,13 @@ class Candidates(NamedTuple):
 
 def gather(query: Query, record: Record, index: Index, count: int, also: list[int]) -> Candidates:
     model, analysis = query.model, query.analysis
-    scores = np.array([
-        index.word_scores(model.vocabulary.quantise(view.extraction, 1 if view.mirrored else QUERY_CHOICES))
-        for view in query.views
-    ])  # fmt: skip
-    scores[1] *= _MIRROR_HANDICAP
+    plain, mirrored = (view.extraction for view in query.views)
+    asked = (
+        model.vocabulary.quantise(plain, QUERY_CHOICES),
+        model.vocabulary.quantise(mirrored.first(len(plain.points) // 2), 2),
+    )
+    scores = np.array([index.word_scores(words) for words in asked])
+    scores[1] *= _MIRROR_GAIN
     best = scores.max(axis=0)
     colour_alone = np.where(np.arange(len(analysis.dense)) < TEXTURE, 0, analysis.dense)
     count = max(count, _FROM_EACH)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from inlier.engine.library.record import Record
 
 WORTH_SAVING = 64  # photos
-LARGEST = 16_384
+LARGEST = 20_480
 _LEAST_ALIVE = 0.75  # a part with more removed photos than this allows is made again
 
 
@@ -46,7 +46,7 @@ def recounted(record: Record, span: Span) -> Span:
 
 def is_behind(record: Record, far: bool = False) -> bool:
     waiting = sum(span.photos for span in following(record, saved(record)))
-    return waiting >= (LARGEST // 4 if far else WORTH_SAVING)
+    return waiting >= (LARGEST // 5 if far else WORTH_SAVING)
 
 
 def planned(record: Record, damaged: Collection[Span]) -> list[Span]:
@@ -56,7 +56,7 @@ def planned(record: Record, damaged: Collection[Span]) -> list[Span]:
         now = recounted(record, span)
         if span in damaged or now.photos < _LEAST_ALIVE * span.photos:
             span = now
-        while plan and plan[-1].photos <= 2 * span.photos and plan[-1].photos + span.photos <= LARGEST:
+        while plan and plan[-1].photos <= 4 * span.photos and plan[-1].photos + span.photos <= LARGEST:
             span = recounted(record, Span(plan.pop().after, span.last, 0))
         if span.photos:
             plan.append(span)

@@ -22,13 +22,14 @@ def score_words(query: np.ndarray, segments: Sequence[Segment]) -> np.ndarray:
     codes, angles = np.ascontiguousarray(query["residual"]), np.ascontiguousarray(query["angle"][:, 0])
     words = query["word"].astype(np.int64)
     popularity = np.zeros(len(query), np.float32)
+    lists = [[segment.starts.take(words + side, mode="clip") for side in (0, 1)] for segment in segments]
+    room = np.empty(sum(int((ends - starts).sum()) for starts, ends in lists), _HIT)  # mostly never touched
     found = []
-    for segment in segments:
-        starts, ends = (segment.starts.take(words + side, mode="clip") for side in (0, 1))
-        hits, firsts = np.empty((ends - starts).sum(), _HIT), np.zeros(len(query) + 1, np.int64)
-        latest = np.full(len(segment.ids), -1, np.int32)
-        _find_hits(starts, ends, codes, angles, *segment[3:], latest, hits, firsts, popularity)
-        found.append((hits, firsts))
+    for segment, (starts, ends) in zip(segments, lists, strict=True):
+        latest, firsts = np.full(len(segment.ids), -1, np.int32), np.zeros(len(query) + 1, np.int64)
+        _find_hits(starts, ends, codes, angles, *segment[3:], latest, room, firsts, popularity)
+        found.append((room, firsts))
+        room = room[firsts[-1] :]
     # A feature that answers all over the library, like a letter or a logo, says little about any one photo.
     rarity = 1 / np.sqrt(1 + popularity)
     scores = [np.zeros(0, np.float32)]

@@ -8,6 +8,7 @@ import numpy as np
 from inlier.engine.cdvs.extract import Extraction
 from inlier.engine.cdvs.features import pack_angles
 from inlier.engine.cdvs.gradients import hellinger, unit_rows
+from inlier.engine.kernel import kernel
 from inlier.engine.signatures.layout import BITS, WORD
 from inlier.engine.tables import Tables
 
@@ -29,6 +30,10 @@ class Vocabulary(Tables):
     def _half_squares(self) -> tuple[np.ndarray, np.ndarray]:
         return (self.branches**2).sum(axis=-1) / 2, (self.leaves**2).sum(axis=-1) / 2
 
+    @cached_property
+    def _leaves_by_dimension(self) -> np.ndarray:
+        return np.ascontiguousarray(self.leaves.transpose(0, 2, 1))
+
     def embed(self, descriptors: np.ndarray) -> np.ndarray:
         return unit_rows((hellinger(descriptors) - self.centre) @ self.whitening)
 
@@ -38,22 +43,45 @@ class Vocabulary(Tables):
         branch_halves, leaf_halves = self._half_squares
         branches = _best_columns(vectors @ self.branches.T - branch_halves, max(choices, 2))
         visits = np.argsort(branches.astype(np.int16), axis=None, kind="stable")
-        visitors = vectors[visits // branches.shape[1]]
-        ends = np.cumsum(np.bincount(branches.ravel(), minlength=len(self.branches)))
-        leaf_count = self.leaves.shape[1]
-        closeness = np.empty((len(visits), leaf_count), np.float32)
-        for leaves, start, end in zip(self.leaves, [0, *ends], ends, strict=False):
-            np.dot(visitors[start:end], leaves.T, out=closeness[start:end])
-        closeness = closeness[np.argsort(visits)] - leaf_halves[branches.ravel()]
-        visit, leaf = np.divmod(
-            _best_columns(closeness.reshape(-1, branches.shape[1] * leaf_count), choices), leaf_count
-        )
-        words = np.empty(leaf.shape, WORD)
-        words["word"] = np.take_along_axis(branches, visit, axis=1) * leaf_count + leaf
-        signs = vectors[:, None] > self.leaves.reshape(-1, BITS)[words["word"]]
+        nearest = np.zeros((len(vectors), choices), np.int64)
+        closeness = np.full(nearest.shape, -1e30, np.float32)
+        _search_leaves(vectors, branches, visits, self._leaves_by_dimension, leaf_halves, nearest, closeness)
+        words = np.empty(nearest.shape, WORD)
+        words["word"] = nearest
+        signs = vectors[:, None] > self.leaves.reshape(-1, BITS)[nearest]
         words["residual"] = np.packbits(signs, axis=-1).view("<u8")[..., 0]
         words["angle"] = pack_angles(extraction.points["angle"])[:, None]
         return words
+
+
+@kernel
+def _search_leaves(
+    vectors: np.ndarray,
+    branches: np.ndarray,
+    visits: np.ndarray,
+    leaves: np.ndarray,
+    halves: np.ndarray,
+    nearest: np.ndarray,
+    closeness: np.ndarray,
+) -> None:
+    """Keeps each vector's best words in order. `visits` go branch by branch, so that its leaves stay in the cache."""
+    scores, last = np.empty(leaves.shape[2], np.float32), nearest.shape[1] - 1
+    for visit in visits:
+        row, branch = visit // branches.shape[1], branches.flat[visit]
+        for leaf in range(len(scores)):
+            scores[leaf] = -halves[branch, leaf]
+        for at in range(0, BITS, 4):
+            v0, v1, v2, v3 = vectors[row, at], vectors[row, at + 1], vectors[row, at + 2], vectors[row, at + 3]
+            l0, l1, l2, l3 = leaves[branch, at], leaves[branch, at + 1], leaves[branch, at + 2], leaves[branch, at + 3]
+            for leaf in range(len(scores)):
+                scores[leaf] += v0 * l0[leaf] + v1 * l1[leaf] + v2 * l2[leaf] + v3 * l3[leaf]
+        for leaf in range(len(scores)):
+            if scores[leaf] > closeness[row, last]:
+                place = last
+                while place and scores[leaf] > closeness[row, place - 1]:
+                    closeness[row, place], nearest[row, place] = closeness[row, place - 1], nearest[row, place - 1]
+                    place -= 1
+                closeness[row, place], nearest[row, place] = scores[leaf], branch * len(scores) + leaf
 
 
 def _best_columns(scores: np.ndarray, count: int) -> np.ndarray:
