@@ -8,12 +8,14 @@ import numpy as np
 
 from inlier.engine.cdvs.extract import Extraction
 from inlier.engine.cdvs.ternary import ELEMENTS, GROUP, Ternary
+from inlier.engine.kernel import kernel
 
 GROUPS = ELEMENTS // GROUP
 STORED_GROUPS = 24  # the last eight add nothing that can be measured
 _STORED_LANES = STORED_GROUPS // 8
 _HEADER = struct.Struct("<HHI")  # canvas width, height, feature count
 _STEPS_PER_OCTAVE = 28
+_SCALES = np.exp2(np.arange(256) / _STEPS_PER_OCTAVE)
 _PACKED_FRAME = np.dtype([("x", "<u2"), ("y", "<u2"), ("scale", "u1"), ("angle", "u1")])
 
 
@@ -66,11 +68,17 @@ class Features:
         width, height, count = _HEADER.unpack_from(data)
         lanes = np.frombuffer(data, "<u8", _STORED_LANES * count, _HEADER.size).reshape(_STORED_LANES, count)
         packed = np.frombuffer(data, _PACKED_FRAME, count, _HEADER.size + lanes.nbytes)
-        frames = np.empty((count, 4), np.float32)
-        frames[:, 0], frames[:, 1], frames[:, 3] = packed["x"], packed["y"], packed["angle"] * (math.tau / 256)
-        frames[:, :2] *= max(width, height) / 0xFFFF
-        frames[:, 2] = np.exp2(packed["scale"] / _STEPS_PER_OCTAVE)
-        return cls((width, height), frames, np.vstack([lanes, np.zeros(count, "<u8")]), STORED_GROUPS)
+        frames, padded = np.empty((count, 4), np.float32), np.zeros((GROUPS // 8, count), "<u8")
+        _unpack_frames(packed, max(width, height) / 0xFFFF, frames)
+        padded[:_STORED_LANES] = lanes
+        return cls((width, height), frames, padded, STORED_GROUPS)
+
+
+@kernel
+def _unpack_frames(packed: np.ndarray, step: float, frames: np.ndarray) -> None:
+    for at, frame in enumerate(packed):
+        frames[at, 0], frames[at, 1] = frame["x"] * step, frame["y"] * step
+        frames[at, 2], frames[at, 3] = _SCALES[frame["scale"]], frame["angle"] * (math.tau / 256)
 
 
 def pack_angles(radians: np.ndarray) -> np.ndarray:

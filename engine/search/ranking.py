@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from heapq import nlargest
 
 import numpy as np
 
@@ -26,10 +27,12 @@ from inlier.engine.search.listing import RANKS, as_score, list_matches
 from inlier.engine.search.query import Query, View
 from inlier.engine.search.trial import Trial
 
-_TRIED = 30  # the most promising; and beyond those, as long as matches keep coming
-_TRIED_BY_WORDS = 20
-_TRIED_AFTER_SCREENING = 15
+_TRIED = 5  # the most promising; the others must first pass screening
+_SCREENED = 30  # and beyond those, as long as matches keep coming
 _PATIENCE = 12
+_SCREENED_BY_WORDS = 20
+_LEAST_ROUGH_WEIGHT = 1.5
+_TRIED_BEFORE_NO = 15
 _TRIED_BY_COLOUR = 4
 _LIKE_COLOUR = 0.5
 _LOOKALIKE_ODDS = 0.0
@@ -42,6 +45,7 @@ class Search:
     def __init__(self, query: Query, record: Record, index: Index, control: Control) -> None:
         self._query, self._record, self._index, self._control = query, record, index, control
         self._trials: dict[int, Trial] = {}  # by place among the candidates
+        self._rough_weights: dict[int, float] = {}
 
     def run(self, top: int, started: float) -> Results:
         query, record = self._query, self._record
@@ -55,16 +59,20 @@ class Search:
         return Results(matches, searched, unfinished, little_detail, time.perf_counter() - started)
 
     def _verify(self, candidates: Candidates, twin: int | None) -> None:
-        last_match = 0
+        last_match, by_words = 0, candidates.words.max(axis=0, initial=0)
         for place in range(len(candidates.ids)):
-            if place >= max(_TRIED, last_match + _PATIENCE):
+            if place >= max(_SCREENED, last_match + _PATIENCE):
                 break
-            if self._trial(candidates, place).verified:
+            promising = place < _TRIED or self._screen(candidates, place) > _LEAST_ROUGH_WEIGHT
+            if promising and self._trial(candidates, place).verified:
                 last_match = place + 1
-        for place in highest(candidates.words.max(axis=0, initial=0), _TRIED_BY_WORDS):
-            self._trial(candidates, place)
+        for place in self._untried(highest(by_words, _SCREENED_BY_WORDS)):
+            if self._screen(candidates, place) > _LEAST_ROUGH_WEIGHT:
+                self._trial(candidates, place)
         if not any(trial.verified and candidates.ids[place] != twin for place, trial in self._trials.items()):
-            self._dig(candidates)
+            deep = self._untried(highest(by_words, depth(self._index)))
+            for place in nlargest(_TRIED_BEFORE_NO, deep, key=partial(self._screen, candidates)):
+                self._trial(candidates, place)
         misses = 0
         for place in np.argsort(-candidates.colour).tolist():
             if candidates.colour[place] < _LIKE_COLOUR or misses == _TRIED_BY_COLOUR:
@@ -76,20 +84,15 @@ class Search:
         for place in np.flatnonzero(candidates.ids == twin).tolist():
             self._trial(candidates, place).mark_identical(self._query)
 
-    def _dig(self, candidates: Candidates) -> None:
-        """Before answering that nothing matches, screen many more candidates and try the best of them."""
-        untried = [
-            at for at in highest(candidates.words.max(axis=0, initial=0), depth(self._index)) if at not in self._trials
-        ]
-        self._control.checkpoint()
-        weights = [
-            rough_weight(
-                self._views(candidates, at)[-1].features, stored_features(self._record, int(candidates.ids[at]))
-            )
-            for at in untried
-        ]
-        for best in highest(np.array(weights), _TRIED_AFTER_SCREENING):
-            self._trial(candidates, untried[best])
+    def _untried(self, places: np.ndarray) -> list[int]:
+        return [place for place in places.tolist() if place not in self._trials]
+
+    def _screen(self, candidates: Candidates, place: int) -> float:
+        if place not in self._rough_weights:
+            self._control.checkpoint()
+            features, views = stored_features(self._record, int(candidates.ids[place])), self._views(candidates, place)
+            self._rough_weights[place] = max(rough_weight(view.features, features) for view in views)
+        return self._rough_weights[place]
 
     def _views(self, candidates: Candidates, place: int) -> Sequence[View]:
         """Those worth trying."""

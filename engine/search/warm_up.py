@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.screening import rough_weight
 from inlier.engine.model import Model
 from inlier.engine.search.query import Query
@@ -18,5 +19,5 @@ def warm_up(model: Model) -> None:
     words = model.vocabulary.quantise(query.analysis.extraction)
     score_words(words, [build_segment(lambda: [(1, words.tobytes())])])
     likeness(query.analysis.dense, query.analysis.dense[None])
-    rough_weight(query.analysis.features, query.analysis.features)
+    rough_weight(query.analysis.features, Features.from_bytes(query.analysis.features.to_bytes()))
     Trial.best_of(query.views, query.analysis.features, lambda: noise).decide()
