@@ -1,11 +1,12 @@
 """The longest stall of the window's event loop while it indexes, scrolls and searches.
 
-    python benchmarks/window.py PHOTOS QUERIES
+    python benchmarks/window.py PHOTOS QUERIES [--library DIR]
 
-It opens the real window on a temporary library, and fails if a stall is over the limit.
+It opens the real window, by default on a temporary library, adds PHOTOS, and fails if a stall is over the limit.
 """
 
 import argparse
+import gc
 import itertools
 import os
 import sys
@@ -19,6 +20,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the `inlier` command do
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from inlier.cli.main import GC_THRESHOLD
 from inlier.engine.api import Library, pictures_in
 from inlier.gui import theme
 from inlier.gui.app import SWITCH_SECONDS
@@ -52,7 +54,8 @@ def measure(name: str, finished: Callable[[float], bool], act: Callable[[], obje
 
 
 def exercise(window: Window, photos: Path, queries: list[Path]) -> float:
-    backend, bar = window.backend, window.pages.photos.grid.verticalScrollBar()
+    backend, page = window.backend, window.pages.photos
+    bar = page.grid.verticalScrollBar()
     upcoming = itertools.cycle(queries[:: len(queries) // 40 + 1])
 
     def scroll() -> None:
@@ -61,27 +64,34 @@ def exercise(window: Window, photos: Path, queries: list[Path]) -> float:
     def search() -> None:
         window.take_paths([next(upcoming)])
 
+    measure("first photos (not counted)", lambda _: bool(backend.catalogue), lambda: None, 1000)
     measure("starting (not counted)", lambda _: backend.idle, lambda: None, 1000)
-    window.take_paths([photos])
+    backend.indexer.index(photos)
     stalls = [
         measure("indexing and scrolling", lambda seconds: seconds > 5, scroll, 16),
         measure("indexing and searching", lambda _: not backend.indexer.progress, search, 500),
         measure("searching", lambda seconds: seconds > 5, search, 300),
     ]
     window.filter_photos()
-    return max(*stalls, measure("scrolling", lambda seconds: seconds > 4, scroll, 16))
+    stalls.append(measure("scrolling", lambda seconds: seconds > 4, scroll, 16))
+    texts = itertools.cycle(["1", "12", ""])
+    return max(
+        *stalls, measure("filtering", lambda seconds: seconds > 3, lambda: page.filter.setText(next(texts)), 400)
+    )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
     parser.add_argument("queries", type=Path)
+    parser.add_argument("--library", type=Path)
     arguments = parser.parse_args()
+    gc.set_threshold(GC_THRESHOLD)
     sys.setswitchinterval(SWITCH_SECONDS)
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         theme.install(QApplication([]))
-        window = Window(Library(Path(folder) / "library"))
+        window = Window(Library(arguments.library or Path(folder) / "library"))
         window.show()
         worst = exercise(window, arguments.photos, pictures_in(arguments.queries))
         window.close()

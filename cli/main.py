@@ -7,11 +7,13 @@ from pathlib import Path
 
 from inlier.engine.errors import InlierError
 
+GC_THRESHOLD = 50_000  # imports and listings make many objects, and next to no garbage
+
 
 def main() -> None:
     # The matrices are small, so BLAS threads would only spin. This must be set before numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # imports and listings make many objects, and next to no garbage
+    gc.set_threshold(GC_THRESHOLD)
     try:
         _run(sys.argv[1:])
     except (InlierError, OSError) as error:

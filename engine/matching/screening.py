@@ -1,4 +1,4 @@
-"""A rough measure of a pair's geometry, at a third of the cost, for choosing which of many pairs to verify."""
+"""A rough measure of a pair's geometry, at a quarter of the cost, for choosing which of many pairs to verify."""
 
 import math
 
@@ -8,6 +8,8 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.kernel import kernel, popcount
 from inlier.engine.matching.correspondences import FAR, INDEX_BITS, MOST_RATIO
 from inlier.engine.matching.transform import local_similarities, proposals, spread_weight
+
+_SHARE = 0.7  # of the query's features; the least relevant add nothing here
 
 
 def rough_weight(a: Features, b: Features) -> float:
@@ -27,7 +29,7 @@ def _match_one_way(a: np.ndarray, b: np.ndarray, frames_a: np.ndarray, frames_b:
     first, second = np.empty(len(b0), np.int64), np.empty(len(b0), np.int64)
     for j in range(len(b0)):
         first[j] = second[j] = FAR
-    for i in range(0, a.shape[1] - 1, 2):  # two at a time halves the traffic to memory
+    for i in range(0, int(_SHARE * a.shape[1]) - 1, 2):  # two at a time halves the traffic to memory
         x0, x1, x2, y0, y1, y2 = a[0, i], a[1, i], a[2, i], a[0, i + 1], a[1, i + 1], a[2, i + 1]
         for j in range(len(b0)):
             x = (popcount(b0[j] ^ x0) + popcount(b1[j] ^ x1) + popcount(b2[j] ^ x2)) << INDEX_BITS | i
