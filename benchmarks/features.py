@@ -2,7 +2,7 @@
 
     python benchmarks/features.py PICTURE LIBRARY...
 
-It learns each library's topics anew.
+It learns the topics of a library that has none.
 """
 
 import sys
@@ -43,7 +43,8 @@ def measure(picture: Path, location: Path, file: Path) -> None:
     with Library(location) as library:
         row(f"{library.status().photos:,} photos", "Python", "Command")
         library.warm_up()
-        row("Learn topics", f"{seconds(library.topics.learn):.1f} s", "")
+        if not library.topics.learned:
+            row("Learn topics", f"{seconds(library.topics.learn):.0f} s", "")
         signature = library.topics.of(picture).signature
         features: dict[str, tuple[Callable[[], object], list[object]]] = {
             "Status": (library.status, ["status"]),

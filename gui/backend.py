@@ -98,7 +98,7 @@ class Backend(QObject):
 
         def done(catalogue: Catalogue) -> None:
             now = time.monotonic()
-            self._next_reading = now + max(_REREAD_SECONDS, 10 * (now - started))
+            self._next_reading = now + max(_REREAD_SECONDS, 30 * (now - started))
             if catalogue is not self.catalogue:
                 self.catalogue = catalogue
                 self.catalogued.emit()

@@ -73,6 +73,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         self.sidebar.chosen.connect(self._choose_place)
         self.backend.failed.connect(self.say)
+        self.backend.became_ready.connect(partial(self.pages.page, Section.SEARCH))  # so that a drop finds it built
         self.backend.catalogued.connect(self._leave_missing_folder)
         self.backend.indexer.progressed.connect(self.reflect)
         self._notice_timer.timeout.connect(self.notice.hide)
