@@ -3,18 +3,19 @@
     python benchmarks/million.py LIBRARY QUERIES WORK
 
 Each entry has the words and the dense vector of one of LIBRARY's photos, with noise added, and nothing else.
-WORK takes 13 GB.
+WORK takes 13 GB, and keeps the library for another run.
 """
 
-import shutil
+import os
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 
-import material
 import numpy as np
 from measure import INLIER, private_memory, row, run, size_on_disk
 
@@ -46,13 +47,21 @@ def fill(location: Path, source: Path) -> None:
             for number, dense, words in entries(real):
                 record.rows("INSERT INTO contents (id, hash, width, height, damaged) VALUES (?1, ?1, 1, 1, 0)", number)
                 record.rows("INSERT INTO descriptors VALUES (?, ?, '', ?, '')", number, dense, words)
+                record.rows("INSERT INTO files VALUES (?, 0, 0, ?, NULL, NULL, 0)", b"/nowhere/%d" % number, number)
         record.rows("PRAGMA journal_mode = WAL")
         parts.save(record)
 
 
+def add_one(picture: Path, folder: Path, library: Path) -> float:
+    folder.mkdir()
+    (folder / picture.name).write_bytes(picture.read_bytes() + os.urandom(8))
+    return run(*INLIER, "index", folder, "--library", library).wall
+
+
 def main(source: Path, queries: Path, work: Path) -> None:
-    shutil.rmtree(location := work / "million", ignore_errors=True)
-    fill(location, source)
+    if not (location := work / "million").exists():
+        with ProcessPoolExecutor(1) as apart:  # so that its memory does not count
+            apart.submit(fill, location, source).result()
     row("Disk, the word index and the graphs", f"{size_on_disk(location / parts.FOLDER) / 1e9:.1f} GB")
     pictures = pictures_in(queries)[::10]
     with Library(location) as library:
@@ -68,14 +77,10 @@ def main(source: Path, queries: Path, work: Path) -> None:
             costs.append(time.process_time() - began)
         row("Candidates, CPU a query", f"{1000 * mean(costs):.0f} ms")
         row("Private memory", f"{private_memory('self') / 1e6:.0f} MB")
-    for name, library in (("an empty library", work / "almost empty"), ("a million", location)):
-        shutil.rmtree(work / "almost empty", ignore_errors=True)
-        run(*INLIER, "index", "--library", library)
-        (photo,) = material.copies(work / "one more", 1, pictures[:1])
-        row(
-            f"`inlier index` adding one photo to {name}",
-            f"{run(*INLIER, 'index', photo.parent, '--library', library).wall:.2f} s",
-        )
+    with TemporaryDirectory() as folder:
+        for name, into in (("a library of one", Path(folder, "library")), ("the million", location)):
+            seconds = [add_one(pictures[0], Path(folder, f"{name} {turn}"), into) for turn in range(2)]
+            row(f"`inlier index`, adding a photo to {name}", f"{seconds[1]:.2f} s")
 
 
 if __name__ == "__main__":

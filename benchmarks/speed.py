@@ -126,8 +126,9 @@ def main() -> None:
 
     unit = yardstick(photos)
     row("CPU a query, the suite", f"{query_cost(small, queries)[0] / unit:.2f}", "0.7", "0.35")
-    cost, memory = query_cost(large, queries)
+    (first, _), (cost, memory) = query_cost(large, queries), query_cost(large, queries)
     row("CPU a query, 100,000", f"{cost / unit:.2f}", "1.0", "0.5")
+    row("The same, while the system still reads the library from disk", f"{first / unit:.2f}", "", "")
     row("Private memory, searching 100,000", f"{memory / 1e6:.0f} MB", "700 MB", "400 MB")
     before, after = overall_map(small, suite), overall_map(large, suite)
     row("Overall mAP lost at 100,000", f"{before - after:.3f} ({before:.3f} to {after:.3f})", "0.04", "0.02")

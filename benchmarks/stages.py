@@ -22,7 +22,7 @@ if __name__ == "__main__":
         paths = {photo.content: photo.path for photo in library.photos()}
         for question in (question for question in suite.questions if question.relevant):
             verified = answer_of(question, library.search(question.query, top=DEPTH))
-            found = gather(Query(question.query, library.model), library._record, library._index, DEPTH, [])
+            found = gather(Query(question.query, library.model), library._record, library._index.current(), DEPTH, [])
             stages = {
                 "Dense vector alone": found.clues[:, 2] + found.colour,
                 "Words alone": found.words.max(axis=0),

@@ -1,6 +1,8 @@
 """The commands, and how their arguments are read."""
 
+import glob
 import os
+from typing import Annotated
 
 import typer
 
@@ -33,6 +35,30 @@ COMMANDS = {
     )
 }
 app.add_typer(topics.app, name="topics")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        print(f"Inlier {metadata.version('inlier')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+def with_wildcards_filled(arguments: list[str]) -> list[str]:
+    """Windows' shells leave that to the program. Brackets are ordinary in names there."""
+
+    def filled(word: str) -> list[str]:
+        return sorted(glob.glob(word.replace("[", "[[]"))) if "*" in word or "?" in word else []  # noqa: PTH207
+
+    return [name for word in arguments for name in filled(word) or [word]]
 
 
 def with_command(arguments: list[str]) -> list[str]:

@@ -28,7 +28,7 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) i
 def open_library(location: Path | None, create: bool = False) -> "Library":
     from inlier.engine.api import Library
 
-    if location and not create and not (location.expanduser() / "library.db").exists() and not location.is_dir():
+    if location and not create and not location.expanduser().is_dir():
         raise LibraryError(f"There is no library at {location}. `inlier index FOLDER --library {location}` makes one.")
     return Library(location or default_location())
 
@@ -36,7 +36,9 @@ def open_library(location: Path | None, create: bool = False) -> "Library":
 @contextmanager
 def library_if_any(location: Path | None) -> "Iterator[Library]":
     """For commands that need only trained tables: the library's, or without one the shipped tables."""
-    exists = ((location or default_location()).expanduser() / "library.db").exists()
+    from inlier.engine.api import is_library
+
+    exists = is_library(location or default_location())
     with TemporaryDirectory() as empty, open_library(location if exists else Path(empty)) as opened:
         yield opened
 

@@ -27,10 +27,13 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     files = [*map(Path, arguments)]
-    if all(file.is_absolute() for file in files):  # as a desktop starts it; the parser would only delay the window
+    # As a desktop starts it. The parser would only delay the window.
+    if all(file.is_absolute() and "*" not in file.name for file in files):
         from inlier.gui.app import run
 
         sys.exit(run(None, files))
-    from inlier.cli.app import app, with_command
+    from inlier.cli.app import app, with_command, with_wildcards_filled
 
+    if sys.platform == "win32":
+        arguments = with_wildcards_filled(arguments)
     app(with_command(arguments), prog_name="inlier")

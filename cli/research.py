@@ -18,8 +18,8 @@ def _needing_extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InlierError(
-            f"This command needs {error.name}, from Inlier's `train` extra. "
-            'In a copy of the source, run: pip install ".[train]"'
+            "This command needs Inlier's `train` extra, which the installers leave out. "
+            'With Python, in a copy of the source, run: pip install ".[train]"'
         ) from error
 
 

@@ -46,6 +46,11 @@ def thumbnail_of(picture: Picture) -> np.ndarray:
     return cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA)
 
 
+def made_up_picture() -> Picture:
+    """Small, yet with enough detail to run every kernel."""
+    return Picture(np.random.default_rng(0).integers(256, size=(16, 64, 3), dtype=np.uint8), 64, 16)
+
+
 @dataclass(eq=False)
 class Analysis:
     """Each part is worked out when it is first asked for."""

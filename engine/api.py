@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from inlier.engine.library import catalogue, folders
 from inlier.engine.library.control import Cancelled, Control
 from inlier.engine.library.paths import as_path, default_location, printable, stored
 from inlier.engine.library.photo_list import PhotoList
-from inlier.engine.library.record import Record
+from inlier.engine.library.record import Record, is_library
 from inlier.engine.library.scanning import pictures_in
 from inlier.engine.report import Lookup, Outcome, group_as_json, write_csv, write_groups_csv
 from inlier.engine.results import (
@@ -27,6 +27,7 @@ from inlier.engine.results import (
     IndexReport,
     Match,
     Member,
+    OnProgress,
     Photo,
     PhotoTopics,
     Progress,
@@ -54,7 +55,7 @@ __all__ = [
     "LibraryError", "Lookup", "Match", "Member", "Outcome", "Photo", "PhotoList", "PhotoTopics", "Progress", "Region",
     "Relation", "Results", "Role", "Skipped", "Source", "Stage", "Status", "Topic", "UnreadablePicture",
     "UnsafeRemoval", "Verdict", "default_location", "describe", "descriptor", "group_as_json", "is_descriptor",
-    "match", "pictures_in", "printable", "read_picture", "write_csv", "write_groups_csv",
+    "is_library", "match", "pictures_in", "printable", "read_picture", "write_csv", "write_groups_csv",
 ]  # fmt: skip
 
 PathLike = str | os.PathLike[str]
@@ -70,6 +71,7 @@ class Library:
         self._model: tuple[int | None, Model] | None = None
 
     def close(self) -> None:
+        vars(self).pop("_index", None)  # Windows can't remove a folder while its files are mapped
         self._record.close()
 
     def __enter__(self) -> Self:
@@ -109,7 +111,7 @@ class Library:
         *paths: PathLike,
         changed: Collection[PathLike] = (),
         workers: int | None = None,
-        on_progress: Callable[[Progress], None] = lambda _: None,
+        on_progress: OnProgress = lambda _: None,
         control: Control | None = None,
     ) -> IndexReport:
         """Add folders and index them; with none, refresh all. Work is committed as it goes.
@@ -191,7 +193,7 @@ class Library:
         return Topics(self._record, lambda: self.model)
 
     def duplicates(
-        self, *, on_progress: Callable[[Progress], None] = lambda _: None, control: Control | None = None
+        self, *, on_progress: OnProgress = lambda _: None, control: Control | None = None
     ) -> list[DuplicateGroup]:
         """Identical files and versions of one photo. Raises Cancelled if `control` is cancelled."""
         from inlier.engine.duplicates.groups import find_groups

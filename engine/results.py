@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -198,6 +198,9 @@ class Progress:
     stage: Stage
     done: int = 0
     total: int = 0  # 0 while unknown
+
+
+OnProgress = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from inlier.gui import desktop, dialogs, theme, words
 _LICENCES = """\
 Qt and PySide6: LGPL 3
 OpenCV, hnswlib, sqlite-utils: Apache 2.0
-NumPy, Numba, llvmlite, threadpoolctl, xxhash: BSD
+NumPy, Numba, llvmlite, xxhash: BSD
 LLVM: Apache 2.0 with LLVM exceptions
 Pillow: MIT-CMU
 pillow-heif: BSD; its builds, with libheif and x265: GPL 2
 pillow-jxl-plugin: GPL 3; libjxl: BSD
 rawpy: MIT; LibRaw: LGPL 2.1
-QtAwesome, Typer, Rich, platformdirs, watchfiles, filelock: MIT
+Typer, Rich, platformdirs, watchfiles, filelock: MIT
 Material Design Icons: Apache 2.0"""
 
 
@@ -27,7 +27,8 @@ def show_about(parent: QWidget) -> None:
 
     box = dialogs.message_box(
         parent,
-        f"Inlier {metadata.version('inlier')}\nVisual search over your own photos. Free under the MIT licence.\n\n"
+        f"Inlier {metadata.version('inlier')}\nVisual search over your own photos.\n\n"
+        "Its own code is under the MIT licence; its installers, as a whole, are under the GPL 3. "
         f"It is built on these, under their own licences:\n\n{_LICENCES}",
     )
     box.setWindowTitle("About Inlier")

@@ -6,18 +6,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
-from inlier.engine.api import InlierError, Library
+from inlier.engine.api import InlierError, Library, is_library
 from inlier.gui import dialogs, words
 from inlier.gui.preferences import recent_libraries
 
 if TYPE_CHECKING:
     from inlier.gui.window import Window
 
-_RECORD = "library.db"
-
 
 def existing(location: Path) -> Library:
-    if not (location / _RECORD).is_file():
+    if not is_library(location):
         raise InlierError(f"There is no library in {words.place(location)}.")
     return Library(location)
 

@@ -80,7 +80,7 @@ def install(application: QApplication) -> None:
     application.setStyle("Fusion")
     application.setWindowIcon(app_icon())
     application.styleHints().colorSchemeChanged.connect(lambda _: _apply())
-    choose(appearance())
+    _follow(appearance())
 
 
 def appearance() -> str:
@@ -90,6 +90,10 @@ def appearance() -> str:
 def choose(name: str) -> None:
     """System, Light or Dark."""
     preferences().setValue("appearance", name)
+    _follow(name)
+
+
+def _follow(name: str) -> None:
     QApplication.styleHints().setColorScheme(getattr(Qt.ColorScheme, name, Qt.ColorScheme.Unknown))
     _apply()
 

@@ -21,6 +21,7 @@ from inlier.gui.preferences import preferences, remember_library
 from inlier.gui.sidebar import Activity, Sidebar
 from inlier.gui.widgets import STRETCH, Line, Notice, column, push_button, row, split, tool_button
 
+_SAVING_DELAY_MS = 50  # so that the first paint need not wait for the disk
 _NOTICE_MS = 15_000
 _SHARING = "Open", desktop.REVEAL, "Save View as Picture…", "Export CSV…"
 
@@ -46,7 +47,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self._restore()
         self._show_place()
-        remember_library(library.location)
+        QTimer.singleShot(_SAVING_DELAY_MS, self, partial(remember_library, library.location))
 
     def _lay_out(self) -> None:
         commands = self.commands

@@ -3,11 +3,12 @@ import json
 import os
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
-from inlier.cli.app import COMMANDS, with_command
+from inlier.cli.app import COMMANDS, with_command, with_wildcards_filled
 from inlier.cli.main import main
 from samples import crop, photo, save
 
@@ -119,6 +120,18 @@ def test_mistakes_get_a_message_and_a_status(inlier, tmp_path, monkeypatch, argu
 @pytest.mark.parametrize("arguments", [[], ["photo.jpg"], ["--library", "dir"], ["--library=dir", "a.png"]])
 def test_no_command_means_the_window(arguments):
     assert with_command(arguments) == ["window", *arguments]
+
+
+def test_wildcards_are_filled_as_a_shell_would(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("b.jpg", "a [1].jpg", "c.png"):
+        (tmp_path / name).touch()
+    typed = ["search", "*.jpg", "a [1].*", "*.gif"]
+    assert with_wildcards_filled(typed) == ["search", "a [1].jpg", "b.jpg", "a [1].jpg", "*.gif"]
+
+
+def test_version(inlier):
+    assert inlier("--version")[:2] == (0, f"Inlier {metadata.version('inlier')}\n")
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["status", "--library", "."]])

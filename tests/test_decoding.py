@@ -42,6 +42,12 @@ def test_format_is_read_and_indexed(tmp_path, library, quick, name, mode, option
     assert library.search(jpeg(CAT)).matches[0].verdict is Verdict.SAME_PHOTO
 
 
+def test_cheap_reduced_form_is_taken_only_where_it_is_enough():
+    data = jpeg(CAT.resize((4030, 2690)))
+    shapes = [decode.decode(data, lambda *_: 640 / 4030, enough=enough).pixels.shape for enough in (1, 0.78)]
+    assert shapes == [(427, 640, 3), (337, 504, 3)]
+
+
 def test_motion_photo_is_its_still():
     picture = read_picture(jpeg(CAT) + b"\0\0\0\x18ftypmp42" + bytes(5000))
     assert error_from(picture) < 4

@@ -12,6 +12,7 @@ from inlier.engine.matching.correspondences import MOST_RATIO, correspond
 from inlier.engine.matching.distrat import distrat
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.matching.outline import area, frame, overlap, project
+from inlier.engine.matching.screening import rough_weight
 from inlier.engine.model import shipped_model
 from inlier.engine.search.graph import Graph
 from inlier.engine.search.segment import build_segment
@@ -97,7 +98,7 @@ def test_words_are_the_nearest_leaves_of_the_nearest_branches():
 def test_word_scores_are_the_selective_kernel_however_the_index_is_split():
     random = np.random.default_rng(3)
     photos = np.zeros((7, 40), WORD)
-    photos["word"], photos["residual"] = random.integers(12, size=(7, 40)), random.integers(2**50, size=(7, 40))
+    photos["word"], photos["residual"] = random.integers(3, size=(7, 40)), random.integers(2**50, size=(7, 40))
     query, stored = photos[0], photos[1:]
     distances = np.bitwise_count(query["residual"][:, None, None] ^ stored["residual"])
     gains = ((1 - distances / 32) ** 2 * (distances <= 24) * (query["word"][:, None, None] == stored["word"])).max(
@@ -108,6 +109,19 @@ def test_word_scores_are_the_selective_kernel_however_the_index_is_split():
     for segments in ([rows], [rows[:2], rows[2:]]):
         scores = score_words(query[:, None], [build_segment(rows.copy) for rows in segments])
         assert scores == pytest.approx(expected, rel=1e-4)
+
+
+def test_screening_weighs_the_matches_that_agree():
+    random = np.random.default_rng(5)
+    frames = np.column_stack([np.mgrid[20:620:60, 20:620:60].reshape(2, -1).T, np.full(100, 3), np.zeros(100)])
+    symbols, others = random.integers(3, size=(2, 100, 96), dtype=np.uint8)
+    a = features(frames, symbols)
+    assert rough_weight(a, features(frames + np.array([9, 5, 0, 0]), symbols)) == pytest.approx(
+        70, abs=1
+    )  # 70% are used
+    assert rough_weight(a, features(random.permutation(frames), symbols)) < 10
+    assert rough_weight(a, features(frames, others)) < 1
+    assert rough_weight(features(frames[:0], symbols[:0]), a) == rough_weight(a, features(frames[:0], symbols[:0])) == 0
 
 
 def test_graph_recalls_exact_search_after_a_round_trip():

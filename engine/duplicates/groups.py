@@ -1,7 +1,7 @@
 """The library's duplicates, as groups."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import combinations_with_replacement
 
@@ -12,7 +12,7 @@ from inlier.engine.library import catalogue
 from inlier.engine.library.control import Control
 from inlier.engine.library.record import Record
 from inlier.engine.model import Model
-from inlier.engine.results import DuplicateGroup, Photo, Progress, Stage
+from inlier.engine.results import DuplicateGroup, OnProgress, Photo, Progress, Stage
 from inlier.engine.search.index import Index
 
 _DISMISSED = """
@@ -21,7 +21,7 @@ _DISMISSED = """
 
 
 def find_groups(
-    record: Record, index: Index, model: Model, control: Control, on_progress: Callable[[Progress], None]
+    record: Record, index: Index, model: Model, control: Control, on_progress: OnProgress
 ) -> list[DuplicateGroup]:
     """Those with the most space to win come first. The caller holds a snapshot."""
     files: dict[int, list[Photo]] = defaultdict(list)

@@ -9,8 +9,8 @@ from inlier.engine.evaluation.suite import DEPTH, Answer, Question, Suite, pairs
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.search.candidates import stored_features
 from inlier.engine.search.query import Query
+from inlier.engine.training.corpus import OnProgress
 
-OnProgress = Callable[[str, int, int], None]
 PairWeights = Callable[[Path, list[Features]], list[float]]
 
 

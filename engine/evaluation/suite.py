@@ -10,9 +10,9 @@ from statistics import mean
 import numpy as np
 
 from inlier.engine.errors import InlierError
+from inlier.engine.training.decisions import FALSE_POSITIVES
 
 DEPTH = 250
-FALSE_POSITIVES = 0.01
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from inlier.engine.library.paths import inside, is_within, stored
 from inlier.engine.library.reading import Reading, commit_as_read, read_files
 from inlier.engine.library.record import Record
 from inlier.engine.library.scanning import Listing, Stamp, list_files, scan
-from inlier.engine.results import IndexReport, Progress, Stage
+from inlier.engine.results import IndexReport, OnProgress, Progress, Stage
 
 
 class _Known(NamedTuple):
@@ -31,7 +31,7 @@ class Refresh:
         record: Record,
         chosen: list[bytes],
         control: Control,
-        on_progress: Callable[[Progress], None],
+        on_progress: OnProgress,
         on_commit: Callable[[], None],
     ) -> None:
         self._record, self._control, self._on_progress, self._on_commit = record, control, on_progress, on_commit
@@ -54,7 +54,9 @@ class Refresh:
     def _arrivals(self, changed: list[bytes]) -> Listing | None:
         """The changed paths, if all are new files in directories that the last refresh went through."""
         record = self._record
-        known = "SELECT 1 FROM files WHERE path = ?1 UNION SELECT 1 FROM directories WHERE path = ?1"
+        known = " UNION ".join(
+            f"SELECT 1 FROM {table} WHERE path = ?1" for table in ("files", "directories", "excluded")
+        )
         if not changed or catalogue.is_unfinished(record) or any(record.value(known, path) for path in changed):
             return None
         listing, identity = list_files(changed), "SELECT identity FROM directories WHERE path = ?"
@@ -72,7 +74,8 @@ class Refresh:
         self._mark_roots(unfinished=False)
 
     def _update(self, workers: int) -> None:
-        record, interrupted = self._record, catalogue.is_unfinished(self._record)
+        record = self._record
+        interrupted = record.value("SELECT 1 FROM files WHERE fresh LIMIT 1")
         excluded = {*record.column("SELECT path FROM excluded"), stored(record.location)}
         listing = scan(self._roots, excluded, self._all_roots, self._scanned)
         new = listing.files.copy()

@@ -16,7 +16,7 @@ from inlier.engine.library.paths import as_path
 from inlier.engine.library.record import Record
 from inlier.engine.library.scanning import Stamp, stamp_of
 from inlier.engine.library.workers import Workers
-from inlier.engine.results import Progress, Stage
+from inlier.engine.results import OnProgress, Progress, Stage
 
 CHANGING = "it changed while it was being read"
 _AHEAD = 8  # files for each worker
@@ -76,7 +76,7 @@ def commit_as_read(
     stage: Stage,
     commit: Callable[[list[Reading]], None],
     control: Control,
-    on_progress: Callable[[Progress], None],
+    on_progress: OnProgress,
 ) -> None:
     """In short batches, and always before a pause."""
     on_progress(Progress(Stage.PREPARING, 0, total))

@@ -14,6 +14,10 @@ from inlier.resources import shipped_tables
 FILE_NAME = "library.db"
 
 
+def is_library(location: Path) -> bool:
+    return (location.expanduser() / FILE_NAME).is_file()
+
+
 class Record:
     """Safe to share between threads."""
 

@@ -3,15 +3,13 @@
 New descriptors gather beside the old ones, which go on serving searches until every photo has been read again.
 """
 
-from collections.abc import Callable
-
 from inlier.engine.library.catalogue import AWAITING_MODEL, awaiting_model
 from inlier.engine.library.control import Control
 from inlier.engine.library.entry import content_with
 from inlier.engine.library.reading import Reading, commit_as_read, read_files
 from inlier.engine.library.record import Record
 from inlier.engine.library.schema import schema_editor
-from inlier.engine.results import Progress, Stage
+from inlier.engine.results import OnProgress, Stage
 
 _NEXT_TABLES = "SELECT tables FROM models ORDER BY id LIMIT 1 OFFSET 1"
 
@@ -31,7 +29,7 @@ def begin(record: Record, tables: bytes) -> None:
             )
 
 
-def carry_on(record: Record, workers: int, control: Control, on_progress: Callable[[Progress], None]) -> None:
+def carry_on(record: Record, workers: int, control: Control, on_progress: OnProgress) -> None:
     def commit(batch: list[Reading]) -> None:
         with record.transaction():
             for reading in batch:

@@ -7,10 +7,9 @@ import sys
 from contextlib import AbstractContextManager
 
 import cv2
-import numpy as np
 from filelock import FileLock
 
-from inlier.engine.analysis import Analysis
+from inlier.engine.analysis import Analysis, made_up_picture
 from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.errors import UnreadablePicture
 from inlier.engine.images.decode import Picture, decode, use_one_thread
@@ -56,8 +55,7 @@ def serve() -> None:
     use_one_thread()
     tables, lock = pickle.load(requests)
     model, when_large = Model.from_bytes(tables), FileLock(lock)
-    noise = np.random.default_rng(0).integers(256, size=(16, 64, 3), dtype=np.uint8)
-    answer: Entry | str = entry_of(Picture(noise, 64, 16), model)  # compiles the kernels, and says "ready"
+    answer: Entry | str = entry_of(made_up_picture(), model)  # compiles the kernels, and says "ready"
     gc.freeze()
     while True:
         pickle.dump(answer, answers)

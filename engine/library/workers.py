@@ -19,6 +19,8 @@ from inlier.engine.errors import LibraryError
 from inlier.engine.library.entry import Entry
 
 COMMAND = [sys.executable, "-P", "-m", "inlier.engine.library.worker"]
+if getattr(sys, "frozen", False):  # always the console program, which has standard streams on Windows too
+    COMMAND = [str(Path(sys.executable).with_stem("inlier")), "--worker"]
 PATIENCE = 600  # seconds for one file, which may include waiting for other large ones
 _PATIENCE_TO_START = 1800
 CRASHED = "it crashed or hung the decoder"

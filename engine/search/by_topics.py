@@ -12,8 +12,8 @@ from inlier.engine.library import catalogue
 from inlier.engine.library.control import Control
 from inlier.engine.library.record import Record
 from inlier.engine.model import Model
-from inlier.engine.results import Photo, PhotoTopics, Progress, Topic
-from inlier.engine.search.candidates import highest, stored_features
+from inlier.engine.results import OnProgress, Photo, PhotoTopics, Topic
+from inlier.engine.search.candidates import best_by_scanning, stored_features
 from inlier.engine.search.comparison import Placed
 from inlier.engine.search.query import Query
 from inlier.engine.topics import library, signature
@@ -21,7 +21,6 @@ from inlier.engine.topics.coding import Bag
 from inlier.engine.topics.labels import labels_from
 from inlier.engine.topics.model import TopicModel, score_bags
 
-OnProgress = Callable[[Progress], None]
 _ANSWERS = 0.5  # the share of a word's expected count that the photo's topics must explain
 
 
@@ -95,16 +94,13 @@ class Topics:
         if not len(hits):
             return []
         gains = dictionary.word_gains(dictionary.bag_of(hits, near))
-        ids, parts = [], [np.empty(0)]
         with self._record.snapshot():
-            rows = self._record.rows("SELECT id, words FROM descriptors")
-            while batch := rows.fetchmany(4096):
-                ids += [row[0] for row in batch]
-                parts.append(score_bags(gains, [library.stored_words(row[1]) for row in batch]))
-            scores = np.concatenate(parts)
-            best = sorted((at for at in highest(scores, top) if scores[at] > -np.inf), key=lambda at: -scores[at])
-            files = catalogue.photos_by_content(self._record, [ids[at] for at in best])
-        return [(photo, float(scores[at])) for at in best for photo in files[ids[at]]][:top]
+            ids, scores = best_by_scanning(
+                self._record, "words", lambda batch: score_bags(gains, [*map(library.stored_words, batch)]), top
+            )
+            files = catalogue.photos_by_content(self._record, ids)
+        found = [(photo, score) for at, score in zip(ids, scores.tolist(), strict=True) for photo in files[at]]
+        return [(photo, score) for photo, score in found if score > -np.inf][:top]
 
     def _dictionary(self) -> TopicModel:
         with self._record.snapshot():

@@ -1,6 +1,7 @@
 """The photos worth a closer look, from the word index and the graph."""
 
 import json
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -36,13 +37,12 @@ def gather(query: Query, record: Record, index: Index, count: int, also: list[in
         model.vocabulary.quantise(plain, QUERY_CHOICES),
         model.vocabulary.quantise(mirrored.first(len(plain.points) // 2), 2),
     )
-    scores = np.array([index.word_scores(words) for words in asked])
-    scores[1] *= _MIRROR_GAIN
-    best = scores.max(axis=0)
+    by_words = np.array([index.word_scores(words) for words in asked])
+    by_words[1] *= _MIRROR_GAIN
     colour_alone = np.where(np.arange(len(analysis.dense)) < TEXTURE, 0, analysis.dense)
     count = max(count, _FROM_EACH)
     ids = [
-        *index.ids[highest(best, max(count, depth(index)))].tolist(),
+        *index.ids[highest(by_words.max(axis=0), max(count, depth(index)))].tolist(),
         *index.nearest(analysis.dense, count),
         *index.nearest(colour_alone, _FROM_EACH // 5),
         *also,
@@ -52,8 +52,10 @@ def gather(query: Query, record: Record, index: Index, count: int, also: list[in
     found = np.array([row[0] for row in rows], np.int64)
     dense = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(-1, len(analysis.dense))
     texture, colour = likeness(analysis.dense, dense)
-    # A photo committed a moment ago is not among the words yet, and gets the score of the padding.
-    scores = np.pad(scores / typical_score(scores[0]), [(0, 0), (0, 1)])[:, np.searchsorted(index.ids, found)]
+    places = np.searchsorted(index.ids, found)
+    listed = places < len(index.ids)  # a photo committed a moment ago is not among the words yet
+    scores = np.zeros((2, len(found)))
+    scores[:, listed] = by_words[:, places[listed]] / typical_score(by_words[0])
     clues = global_clues(scores.max(axis=0), texture, colour)
     odds = clues @ model.fusion.before
     order = np.argsort(-odds, kind="stable")
@@ -63,6 +65,20 @@ def gather(query: Query, record: Record, index: Index, count: int, also: list[in
 def depth(index: Index) -> int:
     """How far down the word scores a faint match may lie. More photos hold more strangers that score by chance."""
     return int(np.clip(7.5 * len(index.ids) ** (1 / 3), 80, 500))
+
+
+def best_by_scanning(
+    record: Record, column: str, score: Callable[[list[bytes]], np.ndarray], count: int
+) -> tuple[list[int], np.ndarray]:
+    """The contents whose stored column scores highest, best first, and their scores."""
+    ids: list[int] = []
+    parts, rows = [np.empty(0)], record.rows(f"SELECT id, {column} FROM descriptors")
+    while batch := rows.fetchmany(4096):
+        ids += [row[0] for row in batch]
+        parts.append(score([row[1] for row in batch]))
+    scores = np.concatenate(parts)
+    best = sorted(highest(scores, count), key=lambda at: -scores[at])
+    return [ids[at] for at in best], scores[best]
 
 
 def highest(scores: np.ndarray, count: int) -> np.ndarray:

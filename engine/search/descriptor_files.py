@@ -21,13 +21,12 @@ from inlier.engine.matching.outline import Size, area, frame, overlap, project
 from inlier.engine.matching.verdict import Finding, misfit
 from inlier.engine.model import Model
 from inlier.engine.results import Comparison, Description, Results, Verdict
-from inlier.engine.search.candidates import highest, stored_features
+from inlier.engine.search.candidates import best_by_scanning, stored_features
 from inlier.engine.search.comparison import Placed, comparison_of, unverified
 from inlier.engine.search.listing import as_score, list_matches
-from inlier.engine.search.query import Query, name_of
+from inlier.engine.search.query import FEW_FEATURES, Query, name_of
 
 SHORTLIST = 120
-_FEW_FEATURES = 12
 
 
 def write_descriptor(source: Source, size: str, model: Model) -> bytes:
@@ -69,7 +68,11 @@ def search_by_file(
     descriptor: Descriptor, model: Model, record: Record, control: Control, top: int, started: float
 ) -> Results:
     """The caller holds a snapshot."""
-    ids, similarities = _scan(descriptor, model, record, max(top, SHORTLIST))
+
+    def likeness(stored: list[bytes]) -> np.ndarray:
+        return model.scfv.similarities(descriptor.scfv, stored, descriptor.length.masked)
+
+    ids, similarities = best_by_scanning(record, "scfv", likeness, max(top, SHORTLIST))
     index, asked = LENGTHS.index(descriptor.length), descriptor.features
     trials: dict[int, tuple[Features, Geometry, Finding]] = {}
     scores = []
@@ -93,20 +96,7 @@ def search_by_file(
 
     matches = list_matches(record, ids, np.array(scores), compare, top)
     searched, unfinished = catalogue.count_photos(record), catalogue.is_unfinished(record)
-    return Results(matches, searched, unfinished, len(asked) < _FEW_FEATURES, time.perf_counter() - started)
-
-
-def _scan(descriptor: Descriptor, model: Model, record: Record, count: int) -> tuple[list[int], np.ndarray]:
-    """The photos with the most similar SCFV, best first."""
-    ids: list[int] = []
-    parts = [np.empty(0)]
-    rows = record.rows("SELECT id, scfv FROM descriptors")
-    while batch := rows.fetchmany(4096):
-        ids += [row[0] for row in batch]
-        parts.append(model.scfv.similarities(descriptor.scfv, [row[1] for row in batch], descriptor.length.masked))
-    similarities = np.concatenate(parts)
-    best = sorted(highest(similarities, count), key=lambda at: -similarities[at])
-    return [ids[at] for at in best], similarities[best]
+    return Results(matches, searched, unfinished, len(asked) < FEW_FEATURES, time.perf_counter() - started)
 
 
 def _judge(a: Features, b: Features, geometry: Geometry, threshold: float) -> Finding:

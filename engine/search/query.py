@@ -20,6 +20,7 @@ from inlier.engine.matching.verdict import Side
 from inlier.engine.model import Model
 from inlier.engine.results import Region
 
+FEW_FEATURES = 12  # with fewer, only copies of the whole can be found
 _SMALLEST_REGION = 8
 
 

@@ -24,7 +24,7 @@ from inlier.engine.search.candidates import Candidates, depth, gather, highest, 
 from inlier.engine.search.comparison import unverified
 from inlier.engine.search.index import Index
 from inlier.engine.search.listing import RANKS, as_score, list_matches
-from inlier.engine.search.query import Query, View
+from inlier.engine.search.query import FEW_FEATURES, Query, View
 from inlier.engine.search.trial import Trial
 
 _TRIED = 5  # the most promising; the others must first pass screening
@@ -37,7 +37,6 @@ _TRIED_BY_COLOUR = 4
 _LIKE_COLOUR = 0.5
 _LOOKALIKE_ODDS = 0.0
 _RIVALS = 4
-_FEW_FEATURES = 12
 _NOT_TRIED = unverified()
 
 
@@ -55,7 +54,7 @@ class Search:
         self._look_closer(candidates)
         matches = list_matches(record, candidates.ids.tolist(), self._scores(candidates), self._comparison, top)
         searched, unfinished = catalogue.count_photos(record), catalogue.is_unfinished(record)
-        little_detail = len(query.analysis.features) < _FEW_FEATURES or is_blank(query.analysis.thumbnail)
+        little_detail = len(query.analysis.features) < FEW_FEATURES or is_blank(query.analysis.thumbnail)
         return Results(matches, searched, unfinished, little_detail, time.perf_counter() - started)
 
     def _verify(self, candidates: Candidates, twin: int | None) -> None:

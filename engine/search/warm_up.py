@@ -1,8 +1,8 @@
 """Running every kernel of a search once, on a made-up picture."""
 
 import cv2
-import numpy as np
 
+from inlier.engine.analysis import made_up_picture
 from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.screening import rough_weight
 from inlier.engine.model import Model
@@ -10,14 +10,13 @@ from inlier.engine.search.query import Query
 from inlier.engine.search.segment import build_segment
 from inlier.engine.search.trial import Trial
 from inlier.engine.search.words import score_words
-from inlier.engine.signatures.dense import likeness
 
 
 def warm_up(model: Model) -> None:
-    noise = np.random.default_rng(0).integers(256, size=(16, 64, 3), dtype=np.uint8)
+    noise = made_up_picture().pixels
     query = Query(cv2.imencode(".png", noise)[1].tobytes(), model)
     words = model.vocabulary.quantise(query.analysis.extraction)
     score_words(words, [build_segment(lambda: [(1, words.tobytes())])])
-    likeness(query.analysis.dense, query.analysis.dense[None])
+    assert len(query.analysis.dense)
     rough_weight(query.analysis.features, Features.from_bytes(query.analysis.features.to_bytes()))
     Trial.best_of(query.views, query.analysis.features, lambda: noise).decide()

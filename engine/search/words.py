@@ -1,5 +1,6 @@
 """Scoring visual words by a selective match kernel (after ASMK, Tolias et al., 2013)."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -34,8 +35,7 @@ def score_words(query: np.ndarray, segments: Sequence[Segment]) -> np.ndarray:
     rarity = 1 / np.sqrt(1 + popularity)
     scores = [np.zeros(0, np.float32)]
     for segment, (hits, firsts) in zip(segments, found, strict=True):
-        votes = _vote(hits, firsts, rarity, np.zeros((len(segment.ids), _TURNS), np.float32))
-        scores.append(votes / np.sqrt(segment.lengths + 100))
+        scores.append(_vote(hits, firsts, rarity, segment.lengths, np.zeros((len(segment.ids), _TURNS), np.float32)))
     return np.concatenate(scores)
 
 
@@ -100,7 +100,9 @@ def _blocks(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _vote(hits: np.ndarray, firsts: np.ndarray, rarity: np.ndarray, votes: np.ndarray) -> np.ndarray:
+def _vote(
+    hits: np.ndarray, firsts: np.ndarray, rarity: np.ndarray, lengths: np.ndarray, votes: np.ndarray
+) -> np.ndarray:
     """Per photo, mostly from the hits that agree on how it is turned."""
     for feature in range(len(rarity)):
         for hit in hits[firsts[feature] : firsts[feature + 1]]:
@@ -110,7 +112,7 @@ def _vote(hits: np.ndarray, firsts: np.ndarray, rarity: np.ndarray, votes: np.nd
         best, total = _LEVEL_BONUS * (votes[photo, 0] + votes[photo, _TURNS - 1]), votes[photo, 0]
         for turn in range(1, _TURNS):
             best, total = max(best, votes[photo, turn] + votes[photo, turn - 1]), total + votes[photo, turn]
-        scores[photo] = best + _ANY_TURN_SHARE * total
+        scores[photo] = (best + _ANY_TURN_SHARE * total) / math.sqrt(lengths[photo] + 100)
     return scores
 
 

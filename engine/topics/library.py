@@ -10,7 +10,7 @@ import numpy as np
 from inlier.engine.errors import InlierError
 from inlier.engine.library.control import Control
 from inlier.engine.library.record import Record
-from inlier.engine.results import Progress, Stage
+from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.signatures.layout import WORD
 from inlier.engine.topics import learning
 from inlier.engine.topics.coding import Bag
@@ -24,8 +24,6 @@ _MOST_TAUGHT = 12_000  # photos that the dictionary is learned on; the rest are 
 _PHOTOS_A_TOPIC = 12
 _BATCH = 512
 _STRENGTH = np.dtype([("topic", "<u2"), ("strength", "<f2")])
-
-OnProgress = Callable[[Progress], None]
 
 
 def stored_words(data: bytes) -> np.ndarray:

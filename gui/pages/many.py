@@ -13,8 +13,7 @@ from inlier.gui import words
 from inlier.gui.backend import Backend
 from inlier.gui.batch import Batch, Reviewed, candidate
 from inlier.gui.lists import Card, PictureList
-from inlier.gui.pages.page import Asked, Page, Section
-from inlier.gui.pages.search import Search
+from inlier.gui.pages.page import Asked, Page, Search, Section
 from inlier.gui.viewing.canvas import Canvas
 from inlier.gui.viewing.comparison import ComparisonView
 from inlier.gui.widgets import Line, Message, Notice, Offer, Segments, column, progress_bar, push_button, row, split

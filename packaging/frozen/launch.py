@@ -1,0 +1,36 @@
+"""Where the frozen app starts: as the window, the command, a worker, or a step of the build or the installer."""
+
+import os
+import sys
+
+
+def forget_the_bundle() -> None:
+    """Programs that Inlier starts, such as a picture viewer, must not load its libraries."""
+    for name in ("QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        os.environ.pop(name, None)
+    if sys.platform == "linux":
+        os.environ.pop("LD_LIBRARY_PATH", None)
+        if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+            os.environ["LD_LIBRARY_PATH"] = original
+    os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # so that workers find the bundle afresh
+
+
+forget_the_bundle()
+os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "kernel_cache.Locator"
+match sys.argv[1:]:
+    case ["--worker"]:
+        from inlier.engine.library.worker import serve
+
+        serve()
+    case ["--self-check", photos, crop]:
+        from self_check import check
+
+        check(photos, crop)
+    case ["--path", ("add" | "remove") as change]:
+        from windows_path import change_path
+
+        change_path(add=change == "add")
+    case _:
+        from inlier.cli.main import main
+
+        main()

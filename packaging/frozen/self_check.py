@@ -1,0 +1,76 @@
+"""Proof that the frozen app has all its parts: it indexes, searches and opens every page of its window."""
+
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from inlier.engine.api import Library, Verdict, pictures_in
+from inlier.gui import theme
+from inlier.gui.backend import wait_for_closing
+from inlier.gui.history import Place
+from inlier.gui.pages.page import Section
+from inlier.gui.window import Window
+
+_PATIENCE = 1800  # seconds; enough to compile under emulation
+
+
+def check(photos: str, crop: str) -> None:
+    """Every picture in `photos` must be the original of `crop`."""
+
+    def fail(_kind: object, error: BaseException | None, _trace: object) -> None:  # Qt would only print it
+        traceback.print_exception(error)
+        os._exit(1)
+
+    sys.excepthook, threading.excepthook = fail, lambda crash: fail(None, crash.exc_value, None)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        theme.install(QApplication([]))
+        window = Window(Library(Path(folder, "library")))
+        window.backend.failed.connect(lambda problem: _require(False, problem))
+        window.show()
+        _use(window, Path(photos), Path(crop))
+        window.close()
+        wait_for_closing(30)
+    print("The self-check passed.")
+
+
+def _use(window: Window, photos: Path, crop: Path) -> None:
+    backend, library = window.backend, window.backend.library
+    _wait(lambda: backend.idle)
+    window.take_paths([photos])
+    _wait(lambda: backend.idle)
+    window.take_paths([crop])
+    _wait(lambda: backend.idle)
+    found = {match.path for match, _ in window.pages.search.list.items if match.verdict is Verdict.SAME_PHOTO}
+    _require(bool(found) and found == set(pictures_in(photos)), f"Found only {found}. {library.status().skipped}")
+    _require(backend.thumbnails.get(library.photos()[0]) is not None, "No thumbnail arrived.")
+    _require(not theme.app_icon().pixmap(32).isNull(), "Qt can't read the icon.")
+    _require(library.search(library.descriptor(crop)).matches[0].verified, "A descriptor file found nothing.")
+    _require(len(library.duplicates()) == 1, "The copies were not grouped.")
+    library.topics.learn()
+    for section in Section:
+        window.go(Place(section, window.pages.search.query() if section is Section.RELEVANCE else None))
+        _wait(lambda: backend.idle)
+    window.commands["About Inlier"].trigger()
+
+
+def _wait(condition: Callable[[], bool]) -> None:
+    deadline, calm = time.monotonic() + _PATIENCE, 0
+    while calm < 10:  # one job's end may start the next
+        _require(time.monotonic() < deadline, "The window never came to rest.")
+        QApplication.processEvents()
+        time.sleep(0.02)
+        calm = calm + 1 if condition() else 0
+
+
+def _require(holds: bool, problem: str) -> None:
+    if not holds:
+        raise RuntimeError(problem)

@@ -1,0 +1,77 @@
+"""What keeps a large library quick: parts of bounded size, new files read alone, and lists made lazily."""
+
+import os
+import shutil
+
+import pytest
+
+from inlier.engine.library import indexing
+from inlier.engine.search import spans
+from samples import blobs, crop, jpeg, save
+
+pytestmark = pytest.mark.usefixtures("quick")
+
+
+@pytest.fixture
+def root(tmp_path, library):
+    for seed, name in enumerate(["b.jpg", "C.jpg", "trip/a.jpg", "trip/d.jpg", "private/e.jpg", ".hidden/f.jpg"]):
+        os.utime(save(blobs(seed), tmp_path / "photos" / name), (1e9 + seed, 1e9 + seed))
+    library.index(tmp_path / "photos")
+    library.exclude(tmp_path / "photos" / "private")
+    return tmp_path / "photos"
+
+
+def names(photos):
+    return [photo.path.name for photo in photos]
+
+
+def test_full_parts_are_never_written_again(tmp_path, library, monkeypatch):
+    monkeypatch.setattr(spans, "WORTH_SAVING", 2)
+    monkeypatch.setattr(spans, "LARGEST", 10)
+    full = set()
+    for seed in range(36):
+        library.index(save(blobs(seed), tmp_path / f"{seed // 10}" / f"{seed}.jpg").parent)
+        saved = spans.saved(library._record)
+        assert full <= set(saved) and all(span.photos <= 10 for span in saved)
+        full |= {span for span in saved if span.photos == 10}
+    assert len(full) == 3
+    library.remove(tmp_path / "1")
+    assert sum(span.photos for span in spans.saved(library._record)) == 26
+    found = [library.search(jpeg(crop(blobs(seed), 0.5))).matches[0] for seed in (0, 15, 25, 35)]
+    assert [match.path.stem for match in found if match.verified] == ["0", "25", "35"]
+
+
+def test_new_file_is_read_without_a_scan(library, root, monkeypatch):
+    monkeypatch.setattr(indexing, "scan", lambda *_: pytest.fail("it scanned"))
+    changed = [save(blobs(9), root / "trip" / "new.jpg"), root / "trip" / "new.jpg.part"]
+    assert library.index(changed=changed).extracted == 1
+    assert library.search(jpeg(blobs(9))).matches[0].path == changed[0]
+    assert not library.status().unfinished
+
+
+def test_other_changes_get_a_full_refresh(library, root):
+    for folder in ("private", ".hidden"):
+        assert library.index(changed=[save(blobs(9), root / folder / "new.jpg")]).extracted == 0
+    save(blobs(10), root / "more" / "g.jpg")
+    assert library.index(changed=[root / "more"]).extracted == 1
+    (root / "b.jpg").rename(root / "moved.jpg")
+    library.index(changed=[root / "b.jpg", root / "moved.jpg"])
+    assert sorted(names(library.photos())) == ["C.jpg", "a.jpg", "d.jpg", "g.jpg", "moved.jpg"]
+
+
+def test_count_follows_files_that_replace_others(tmp_path, library, root):
+    library.index(shutil.copytree(root / "trip", tmp_path / "backup"))
+    library.relocate(root / "trip", tmp_path / "backup")
+    (root / "b.jpg").write_text("no longer a picture")
+    library.index(root)
+    assert library.status().photos == len(library.photos()) == 5
+
+
+def test_browsing_narrows_and_sorts(library, root):
+    photos = library.browse()
+    assert list(photos) == sorted(library.photos(), key=lambda photo: photo.date, reverse=True)
+    assert names(photos.by_name()) == ["a.jpg", "b.jpg", "C.jpg", "d.jpg"]
+    assert names(photos.within(root / "trip")[1:]) == ["a.jpg"]
+    assert names(photos.where(lambda path: path.endswith("C.jpg"))) == ["C.jpg"]
+    assert (photos.place_of(root / "b.jpg"), photos.place_of(root)) == (3, None)
+    assert photos.folders() == {root: 2, root / "trip": 2}
