@@ -25,7 +25,8 @@ def gather_licences(bundled: Iterable[tuple[str, str, str]], folder: Path) -> Pa
     for package in metadata.distributions():
         files = package.files or []
         if package.name != "inlier" and any(os.path.normpath(str(file.locate())) in sources for file in files):
-            terms = package.metadata.get("License-Expression") or package.metadata.get("License") or "see its folder"
+            facts = package.metadata.json
+            terms = str(facts.get("license_expression") or facts.get("license") or "see its folder")
             listed.append(f"{package.name} {package.version}: {terms.splitlines()[0]}\n")
             for file in (file for file in files if _NOTICE.match(file.name)):
                 (copy := folder / package.name / Path(*file.parts[1:])).parent.mkdir(parents=True, exist_ok=True)
