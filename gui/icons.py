@@ -15,7 +15,7 @@ _OUTLINES = json.loads((resources.FOLDER / "icons.json").read_bytes())
 
 @cache
 def _drawing(outline: str, colour: str) -> QSvgRenderer:
-    drawing = QSvgRenderer(f'<svg viewBox="0 0 24 24"><path d="{outline}" fill="{colour}"/></svg>'.encode())
+    drawing = QSvgRenderer(f'<svg viewBox="-1.5 -1.5 27 27"><path d="{outline}" fill="{colour}"/></svg>'.encode())
     drawing.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
     return drawing
 
