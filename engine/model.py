@@ -20,7 +20,7 @@ from inlier.engine.matching.correspondences import MatchWeights
 from inlier.engine.matching.fusion import Decisions, Fusion
 from inlier.engine.signatures.dense import Projection
 from inlier.engine.signatures.words import Vocabulary
-from inlier.engine.tables import Tables
+from inlier.engine.tables import Tables, read_arrays
 from inlier.resources import shipped_tables
 
 FORMAT = 1
@@ -60,15 +60,15 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Model":
         try:
-            with np.lib.npyio.NpzFile(io.BytesIO(data)) as arrays:
-                if arrays["format"] > FORMAT:
-                    raise InlierError("The model was made by a newer version of Inlier. Update Inlier to use it.")
-                groups: dict[str, Any] = {
-                    group: kind(*(arrays[f"{group}.{table.name}"] for table in fields(kind)))
-                    for group, kind in get_type_hints(cls).items()
-                    if group != "provenance"
-                }
-                return cls(**groups, provenance=json.loads(arrays["provenance"].item()))
+            arrays = read_arrays(data)
+            if arrays["format"] > FORMAT:
+                raise InlierError("The model was made by a newer version of Inlier. Update Inlier to use it.")
+            groups: dict[str, Any] = {
+                group: kind(*(arrays[f"{group}.{table.name}"] for table in fields(kind)))
+                for group, kind in get_type_hints(cls).items()
+                if group != "provenance"
+            }
+            return cls(**groups, provenance=json.loads(arrays["provenance"].item()))
         except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
             raise InlierError("The model is damaged, or is not one that `inlier train` wrote.") from error
 

@@ -1,8 +1,18 @@
-"""The base of every group of trained tables."""
+"""Reading trained tables, and the base of every group of them."""
 
+import io
+import threading
 from dataclasses import dataclass, fields
 
 import numpy as np
+
+# numpy parses each array's header with `ast`, which Python 3.11 can't do on two threads at once.
+_PARSING = threading.Lock()
+
+
+def read_arrays(npz: bytes) -> dict[str, np.ndarray]:
+    with _PARSING, np.lib.npyio.NpzFile(io.BytesIO(npz)) as arrays:
+        return dict(arrays)
 
 
 @dataclass(frozen=True, eq=False)

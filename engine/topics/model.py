@@ -9,6 +9,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from inlier.engine.tables import read_arrays
 from inlier.engine.topics import learning, supervision
 from inlier.engine.topics.coding import Bag, Coding, Penalties, code_photo
 from inlier.engine.topics.signature import GapCode, strongest
@@ -60,8 +61,7 @@ class TopicModel:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "TopicModel":
-        with np.load(io.BytesIO(data)) as arrays:
-            return cls(**arrays)
+        return cls(**read_arrays(data))
 
 
 def score_bags(gains: np.ndarray, words: Sequence[np.ndarray]) -> np.ndarray:
