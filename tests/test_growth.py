@@ -3,10 +3,12 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 
 from inlier.engine.library import indexing
-from inlier.engine.search import spans
+from inlier.engine.search import parts, segment, spans
+from inlier.engine.signatures.layout import WORD
 from samples import blobs, crop, jpeg, save
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -39,6 +41,23 @@ def test_full_parts_are_never_written_again(tmp_path, library, monkeypatch):
     assert sum(span.photos for span in spans.saved(library._record)) == 26
     found = [library.search(jpeg(crop(blobs(seed), 0.5))).matches[0] for seed in (0, 15, 25, 35)]
     assert [match.path.stem for match in found if match.verified] == ["0", "25", "35"]
+
+
+@pytest.mark.parametrize("run", [97, 10**6])
+def test_saved_postings_are_the_words_in_order(library, root, monkeypatch, run):
+    monkeypatch.setattr(segment, "_RUN", run)
+    monkeypatch.setattr(segment, "_BATCH", 3)
+    record = library._record
+    parts.save(record)
+    (span,) = spans.saved(record)
+    stored = [np.frombuffer(words, WORD) for words in record.column("SELECT words FROM descriptors ORDER BY id")]
+    expected = sorted(
+        (word, at, code, angle) for at, words in enumerate(stored) for code, word, angle in words.tolist()
+    )
+    assert len(expected) > 3 * 97
+    for part in (parts.load(library.location / parts.FOLDER, span), parts.build(record, span)):
+        words = np.repeat(np.arange(len(part.segment.starts) - 1), np.diff(part.segment.starts))
+        assert sorted(zip(words.tolist(), *(array.tolist() for array in part.segment[3:]), strict=True)) == expected
 
 
 def test_new_file_is_read_without_a_scan(library, root, monkeypatch):

@@ -1,11 +1,14 @@
 """One part of the search index: the words and the graph of a span of contents, and the file that holds them."""
 
+import hashlib
 import json
 import math
 import mmap
 import uuid
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +17,7 @@ import xxhash
 
 from inlier.engine.library.record import Record
 from inlier.engine.search.graph import Graph
-from inlier.engine.search.segment import Rows, Segment, build_segment
+from inlier.engine.search.segment import POSTINGS, Rows, Segment, blank_segment, build_segment, postings
 from inlier.engine.search.spans import Span, planned
 
 FOLDER = "cache"
@@ -28,13 +31,7 @@ class Part(NamedTuple):
 
 def build(record: Record, span: Span) -> Part:
     """The caller holds a snapshot, or is the writer."""
-
-    def rows(column: str) -> Rows:
-        return record.rows(f"SELECT id, {column} FROM descriptors WHERE id > ? AND id <= ? ORDER BY id", *span[:2])
-
-    ids, dense = zip(*rows("dense"), strict=True)
-    graph = Graph.build(np.array(ids), np.frombuffer(b"".join(dense), np.int8).reshape(len(ids), -1))
-    return Part(build_segment(lambda: rows("words")), graph)
+    return Part(build_segment(partial(_rows, record, span, "words")), _graph(record, span))
 
 
 def load(folder: Path, span: Span) -> Part | None:
@@ -56,7 +53,7 @@ def load(folder: Path, span: Span) -> Part | None:
 def save(record: Record, damaged: Collection[Span] = ()) -> None:
     """Give every content a sound file. The caller is the writer."""
     folder = record.location / FOLDER
-    spans = [span if span.file else _write(folder, span, build(record, span)) for span in planned(record, damaged)]
+    spans = [span if span.file else _write(record, span) for span in planned(record, damaged)]
     with record.transaction():
         record.rows("DELETE FROM parts")
         record.for_each("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)", spans)
@@ -65,16 +62,32 @@ def save(record: Record, damaged: Collection[Span] = ()) -> None:
             path.unlink()
 
 
-def _write(folder: Path, span: Span, part: Part) -> Span:
+def _write(record: Record, span: Span) -> Span:
     """Always under a new name, since a reader may have the old file mapped."""
-    path = folder / f"part-{uuid.uuid4().hex}.bin"
-    folder.mkdir(exist_ok=True)
-    arrays = part.segment._asdict() | part.graph.arrays()
-    layout, checksum = [], xxhash.xxh3_64()
-    with path.open("wb") as stream:
-        for name, array in arrays.items():
-            layout.append((name, array.dtype.str, array.shape, stream.tell()))
-            for data in (array.ravel().view(np.uint8).data, bytes(_ALIGNMENT - array.nbytes % _ALIGNMENT)):
-                stream.write(data)
-                checksum.update(data)
-    return span._replace(file=path.name, layout=json.dumps(layout), checksum=checksum.hexdigest())
+    path = record.location / FOLDER / f"part-{uuid.uuid4().hex}.bin"
+    path.parent.mkdir(exist_ok=True)
+    words = partial(_rows, record, span, "words")
+    segment = blank_segment(words())
+    arrays = segment._asdict() | _graph(record, span).arrays()
+    offsets, size = {}, 0
+    for name, array in arrays.items():
+        offsets[name], size = size, size + (array.nbytes // _ALIGNMENT + 1) * _ALIGNMENT
+    whole = ((name, 0, array) for name, array in arrays.items() if name not in POSTINGS)
+    with path.open("w+b") as stream:
+        stream.truncate(size)
+        for name, first, values in chain(whole, postings(words, segment.starts)):
+            stream.seek(offsets[name] + first * values.itemsize)
+            stream.write(values.ravel().view(np.uint8).data)
+        stream.seek(0)
+        checksum = hashlib.file_digest(stream, xxhash.xxh3_64).hexdigest()
+    layout = [(name, array.dtype.str, array.shape, offsets[name]) for name, array in arrays.items()]
+    return span._replace(file=path.name, layout=json.dumps(layout), checksum=checksum)
+
+
+def _rows(record: Record, span: Span, column: str) -> Rows:
+    return record.rows(f"SELECT id, {column} FROM descriptors WHERE id > ? AND id <= ? ORDER BY id", *span[:2])
+
+
+def _graph(record: Record, span: Span) -> Graph:
+    ids, dense = zip(*_rows(record, span, "dense"), strict=True)
+    return Graph.build(np.array(ids), np.frombuffer(b"".join(dense), np.int8).reshape(len(ids), -1))

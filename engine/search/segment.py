@@ -1,7 +1,7 @@
 """One piece of the inverted file of visual words."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from inlier.engine.signatures.layout import WORD
 Rows = Iterable[tuple[int, bytes]]
 _BATCH = 512  # photos
 _MOST_WORDS = 2**16
+_RUN = 2**21  # postings that are in memory at once
+POSTINGS = {"photos": np.uint16, "residuals": np.uint64, "angles": np.uint8}
 
 
 class Segment(NamedTuple):
@@ -25,28 +27,45 @@ class Segment(NamedTuple):
 
 
 def build_segment(rows: Callable[[], Rows]) -> Segment:
-    """From each photo's id and stored words. They are read twice, so that only the result is ever in memory."""
-    ids: list[int] = []
-    lengths: list[int] = []
-    counts = np.zeros(_MOST_WORDS, np.int64)
-    for batch_ids, batch_lengths, words in _batches(rows()):
-        ids += batch_ids
-        lengths += batch_lengths
-        counts += np.bincount(words["word"], minlength=_MOST_WORDS)
-    starts = np.concatenate([[0], np.cumsum(counts)])
-    photos, residuals, angles = (np.empty(starts[-1], kind) for kind in (np.uint16, np.uint64, np.uint8))
-    filled, done = starts[:-1].copy(), 0
-    for batch_ids, batch_lengths, words in _batches(rows()):
-        order, more = np.argsort(words["word"], kind="stable"), np.bincount(words["word"], minlength=_MOST_WORDS)
-        places = np.repeat(filled - (np.cumsum(more) - more), more) + np.arange(len(words))
-        photos[places] = np.repeat(np.arange(done, done + len(batch_ids)), batch_lengths)[order]
-        residuals[places], angles[places] = words["residual"][order], words["angle"][order]
-        filled, done = filled + more, done + len(batch_ids)
-    starts = starts[: len(np.trim_zeros(counts, "b")) + 1].astype(np.uint32)
-    segment = Segment(np.array(ids, np.int64), np.array(lengths, np.int64), starts, photos, residuals, angles)
+    """From each photo's id and stored words."""
+    segment = blank_segment(rows())
+    for name, first, values in postings(rows, segment.starts):
+        getattr(segment, name)[first : first + len(values)] = values
     for array in segment:
         array.flags.writeable = False  # as when it is mapped from a file, so that one compiled kernel serves both
     return segment
+
+
+def blank_segment(rows: Rows) -> Segment:
+    """Its postings are not filled in, and take no memory until they are."""
+    ids: list[int] = []
+    lengths: list[int] = []
+    counts = np.zeros(_MOST_WORDS, np.int64)
+    for batch_ids, batch_lengths, words in _batches(rows):
+        ids += batch_ids
+        lengths += batch_lengths
+        counts += np.bincount(words["word"], minlength=_MOST_WORDS)
+    starts = np.concatenate([[0], np.cumsum(np.trim_zeros(counts, "b"))]).astype(np.uint32)
+    blanks = (np.empty(starts[-1], kind) for kind in POSTINGS.values())
+    return Segment(np.array(ids, np.int64), np.array(lengths, np.int64), starts, *blanks)
+
+
+def postings(rows: Callable[[], Rows], starts: np.ndarray) -> Iterator[tuple[str, int, np.ndarray]]:
+    """Runs of each of the POSTINGS, and where they begin. The rows are read again for each run of words."""
+    cuts = np.searchsorted(starts, np.arange(0, starts[-1], _RUN)).tolist()
+    for low, high in pairwise(sorted({*cuts, len(starts) - 1})):
+        first, done = int(starts[low]), 0
+        filled = starts[low:high].astype(np.int64) - first
+        run = photos, residuals, angles = [np.empty(starts[high] - first, kind) for kind in POSTINGS.values()]
+        for ids, lengths, words in _batches(rows()):
+            chosen = np.flatnonzero((words["word"] >= low) & (words["word"] < high))
+            chosen = chosen[np.argsort(words["word"][chosen], kind="stable")]
+            more = np.bincount(words["word"][chosen] - low, minlength=high - low)
+            places = np.repeat(filled - (np.cumsum(more) - more), more) + np.arange(len(chosen))
+            photos[places] = np.repeat(np.arange(done, done + len(ids), dtype=np.uint16), lengths)[chosen]
+            residuals[places], angles[places] = words["residual"][chosen], words["angle"][chosen]
+            filled, done = filled + more, done + len(ids)
+        yield from ((name, first, values) for name, values in zip(POSTINGS, run, strict=True))
 
 
 def _batches(rows: Rows) -> Iterator[tuple[list[int], list[int], np.ndarray]]:
