@@ -86,6 +86,11 @@ def test_undecodable_name_survives_json_text_and_csv(inlier, tmp_path, quick):
     assert r"caf\xe9" in (tmp_path / "out.csv").read_text("utf-8")
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has names in UTF-16")
+def test_name_with_half_an_emoji_is_printed(inlier):
+    assert r"cut \xed\xa0\xbd.jpg can't be read" in inlier("search", "cut \ud83d.jpg")[2]
+
+
 def test_match_draws_but_never_over_a_photo(inlier, album, query, tmp_path):
     for _ in range(2):
         code, (result,), _ = inlier("match", query, album / "coffee.jpg", "--json", "--draw", tmp_path / "lines.png")

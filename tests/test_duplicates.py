@@ -12,7 +12,7 @@ from inlier.engine.api import Cancelled, Control, Role, UnsafeRemoval, group_as_
 from samples import OTHER_VIEW, crop, fill, photo, prose, save, screenshot, write, write_dng
 
 pytestmark = pytest.mark.usefixtures("quick")
-needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making links needs a privilege")
+needs_symlinks = pytest.mark.skipif(sys.platform == "win32", reason="making symbolic links needs a privilege")
 BIKE = photo("motorcycle")
 SMALL = BIKE.resize((370, 250), Image.Resampling.LANCZOS)
 
@@ -150,8 +150,7 @@ def test_scan_reports_progress_and_can_be_cancelled(indexed):
     assert [(at.done, at.total) for at in seen] == [(done, 11) for done in range(4)]
 
 
-@needs_links
-@pytest.mark.parametrize("kind", ["hard link", "symlink", "app library", "offline"])
+@pytest.mark.parametrize("kind", ["hard link", pytest.param("symlink", marks=needs_symlinks), "app library", "offline"])
 def test_other_names_for_a_file_and_other_apps_files_are_never_spare(tmp_path, library, root, kind):
     original = root / "cat.jpg"
     if kind == "hard link":
@@ -184,14 +183,13 @@ def flip_a_byte(path):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-@needs_links
 @pytest.mark.parametrize(
     ("meanwhile", "reason"),
     [
         (lambda spare, keeper: keeper.unlink(), "can't be reached"),
         (lambda spare, keeper: flip_a_byte(keeper), "cat.jpg has changed"),
         (lambda spare, keeper: flip_a_byte(spare), "twin.jpg has changed"),
-        (lambda spare, keeper: swap_for_link(keeper, spare), "only a link"),
+        pytest.param(lambda spare, keeper: swap_for_link(keeper, spare), "only a link", marks=needs_symlinks),
         (lambda spare, keeper: (keeper.unlink(), keeper.hardlink_to(spare)), "under another name"),
     ],
 )

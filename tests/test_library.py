@@ -81,9 +81,10 @@ def test_placeholders_are_known_by_their_attributes(marks):
 
 def test_cloud_files_are_listed_and_never_opened(library, root, monkeypatch):
     (cloud,) = put(root, "cloud.jpg", first=9)
+    os.utime(cloud, (1e9, 1e9))  # to know it by, since listings on Windows have no file numbers
     (root / ".stub.jpg.icloud").touch()
     with monkeypatch.context() as patch:
-        patch.setattr(scanning, "is_placeholder", lambda status: status.st_ino == cloud.stat().st_ino)
+        patch.setattr(scanning, "is_placeholder", lambda status: status.st_mtime == 1e9)
         patch.setattr(reading, "digest_of", pytest.fail)
         skipped = library.index().skipped
     assert [(item.path.name, "cloud" in item.reason) for item in skipped] == [("cloud.jpg", True), ("stub.jpg", True)]

@@ -1,6 +1,7 @@
 """Paths as the record keeps them, and as people read them."""
 
 import os
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -33,4 +34,4 @@ def is_within(path: bytes, folder: bytes) -> bool:
 
 def printable(text: str | os.PathLike[str]) -> str:
     """A name or message with its undecodable bytes written as escapes."""
-    return os.fspath(text).encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    return os.fspath(text).encode("utf-8", sys.getfilesystemencodeerrors()).decode("utf-8", "backslashreplace")

@@ -53,7 +53,7 @@ def test_photos_descriptor_never_replaces_a_picture(window, settle, crop, indexe
     choose_path(window, crop.with_name("new.jpg"))
     settle(window)
     assert crop.with_name("new.jpg.inlier").read_bytes() == indexed.descriptor(window.page.photos()[0].path, "512")
-    crop.with_name("link.jpg.inlier").symlink_to(crop)
+    crop.with_name("link.jpg.inlier").hardlink_to(crop)  # a symbolic link needs a privilege on Windows
     command(window, "Save Its Descriptor…")
     pick(window, "512 bytes")
     choose_path(window, crop.with_name("link.jpg"))
