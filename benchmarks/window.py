@@ -6,21 +6,17 @@ It opens the real window, by default on a temporary library, adds PHOTOS, and fa
 """
 
 import argparse
-import gc
 import itertools
-import os
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the `inlier` command does
-
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from inlier.cli.main import GC_THRESHOLD
+from inlier.cli.main import tune_process
 from inlier.engine.api import Library, pictures_in
 from inlier.gui import theme
 from inlier.gui.app import SWITCH_SECONDS
@@ -86,7 +82,7 @@ def main() -> int:
     parser.add_argument("queries", type=Path)
     parser.add_argument("--library", type=Path)
     arguments = parser.parse_args()
-    gc.set_threshold(GC_THRESHOLD)
+    tune_process()
     sys.setswitchinterval(SWITCH_SECONDS)
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)

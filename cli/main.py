@@ -7,13 +7,16 @@ from pathlib import Path
 
 from inlier.engine.errors import InlierError
 
-GC_THRESHOLD = 50_000  # imports and listings make many objects, and next to no garbage
+
+def tune_process() -> None:
+    """Before numpy and OpenCV load."""
+    for threads in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):  # on such small jobs, more would only spin
+        os.environ.setdefault(threads, "1")
+    gc.set_threshold(50_000)  # imports and listings make many objects, and next to no garbage
 
 
 def main() -> None:
-    # The matrices are small, so BLAS threads would only spin. This must be set before numpy loads.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(GC_THRESHOLD)
+    tune_process()
     try:
         _run(sys.argv[1:])
     except (InlierError, OSError) as error:

@@ -12,7 +12,7 @@ from inlier.engine.matching.correspondences import MOST_RATIO, correspond
 from inlier.engine.matching.distrat import distrat
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.matching.outline import area, frame, overlap, project
-from inlier.engine.matching.screening import rough_weight
+from inlier.engine.matching.screening import Sieve, rough_weight
 from inlier.engine.model import shipped_model
 from inlier.engine.search.graph import Graph
 from inlier.engine.search.segment import build_segment
@@ -115,13 +115,16 @@ def test_screening_weighs_the_matches_that_agree():
     random = np.random.default_rng(5)
     frames = np.column_stack([np.mgrid[20:620:60, 20:620:60].reshape(2, -1).T, np.full(100, 3), np.zeros(100)])
     symbols, others = random.integers(3, size=(2, 100, 96), dtype=np.uint8)
-    a = features(frames, symbols)
-    assert rough_weight(a, features(frames + np.array([9, 5, 0, 0]), symbols)) == pytest.approx(
-        70, abs=1
-    )  # 70% are used
-    assert rough_weight(a, features(random.permutation(frames), symbols)) < 10
-    assert rough_weight(a, features(frames, others)) < 1
-    assert rough_weight(features(frames[:0], symbols[:0]), a) == rough_weight(a, features(frames[:0], symbols[:0])) == 0
+    bins = random.integers(12, size=100, dtype=np.uint8)
+    choices = np.column_stack([(bins + 1) % 12, bins])
+    sieve, moved = Sieve.of(features(frames, symbols), choices[:70]), features(frames + np.array([9, 5, 0, 0]), symbols)
+    assert rough_weight(sieve, moved, bins) == pytest.approx(70, abs=1)
+    assert rough_weight(sieve, moved, (bins + 1) % 12) == pytest.approx(70, abs=1)
+    assert rough_weight(sieve, moved, (bins + 2) % 12) < 2
+    assert rough_weight(sieve, features(random.permutation(frames), symbols), bins) < 10
+    assert rough_weight(sieve, features(frames, others), bins) < 2
+    nothing = features(frames[:0], symbols[:0])
+    assert rough_weight(Sieve.of(nothing, choices[:0]), moved, bins) == rough_weight(sieve, nothing, bins[:0]) == 0
 
 
 def test_graph_recalls_exact_search_after_a_round_trip():

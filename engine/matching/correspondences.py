@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import int32
 
-from inlier.engine.cdvs.features import Features
+from inlier.engine.cdvs.features import STORED_GROUPS, Features
 from inlier.engine.kernel import kernel, popcount
 from inlier.engine.tables import Tables
 
@@ -47,7 +47,7 @@ def correspond(a: Features, b: Features, weigh: Weigh = cosine_weight) -> Corres
     pairs, ratios = np.empty((2, len(a) + len(b)), np.int64), np.empty((2, len(a) + len(b)), np.float32)
     count = 0
     if min(len(a), len(b)) >= 2:
-        _two_nearest(a.shortened(groups).lanes, b.shortened(groups).lanes, of_a, of_b)
+        _two_nearest(a.shortened(groups).lanes, b.shortened(groups).lanes, groups > STORED_GROUPS, of_a, of_b)
         count = _pass_ratio_test(of_a, of_b, MOST_RATIO, pairs, ratios)
     # A pair that only one side chose has a ratio of 1, and so no weight, from the other.
     weights = weigh(ratios[:, :count]).mean(axis=0)
@@ -56,13 +56,15 @@ def correspond(a: Features, b: Features, weigh: Weigh = cosine_weight) -> Corres
 
 
 @kernel
-def _two_nearest(a: np.ndarray, b: np.ndarray, of_a: np.ndarray, of_b: np.ndarray) -> None:
+def _two_nearest(a: np.ndarray, b: np.ndarray, four_lanes: bool, of_a: np.ndarray, of_b: np.ndarray) -> None:
     distances = np.empty(a.shape[1], int32)
     a0, a1, a2, a3, first, second = a[0], a[1], a[2], a[3], of_a[0], of_a[1]
     for j in range(b.shape[1]):
         b0, b1, b2, b3 = b[0, j], b[1, j], b[2, j], b[3, j]
         for i in range(len(distances)):
-            distances[i] = popcount(a0[i] ^ b0) + popcount(a1[i] ^ b1) + popcount(a2[i] ^ b2) + popcount(a3[i] ^ b3)
+            distances[i] = popcount(a0[i] ^ b0) + popcount(a1[i] ^ b1) + popcount(a2[i] ^ b2)
+        for i in range(len(distances) * four_lanes):
+            distances[i] += popcount(a3[i] ^ b3)
         best = runner_up = int32(FAR)
         for i in range(len(distances)):
             shifted = distances[i] << INDEX_BITS

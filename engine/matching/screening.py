@@ -1,6 +1,7 @@
-"""A rough measure of a pair's geometry, at a quarter of the cost, for choosing which of many pairs to verify."""
+"""A rough measure of a pair's geometry, at a fifth of the cost, for choosing which of many pairs to verify."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +10,25 @@ from inlier.engine.kernel import kernel, popcount
 from inlier.engine.matching.correspondences import FAR, INDEX_BITS, MOST_RATIO
 from inlier.engine.matching.transform import local_similarities, proposals, spread_weight
 
-_SHARE = 0.7  # of the query's features; the least relevant add nothing here
+
+class Sieve(NamedTuple):
+    """A query's features, each in several bins. Another picture's feature is compared only with those in its bin."""
+
+    starts: np.ndarray  # per bin
+    lanes: np.ndarray  # lane x entry
+    frames: np.ndarray  # per entry
+
+    @classmethod
+    def of(cls, features: Features, bins: np.ndarray) -> "Sieve":
+        """`bins` is feature x choice, in bytes. Features beyond its length are left out."""
+        owners = np.argsort(bins, axis=None, kind="stable") // bins.shape[1]
+        starts = np.concatenate([[0], np.cumsum(np.bincount(bins.ravel(), minlength=256))])
+        return cls(starts, features.lanes.take(owners, axis=1), features.frames.take(owners, axis=0))
 
 
-def rough_weight(a: Features, b: Features) -> float:
+def rough_weight(a: Sieve, b: Features, bins: np.ndarray) -> float:
     """Like a Geometry's `loose_weight`, from a ratio test in one direction. Both have the library's three lanes."""
-    in_a, in_b, weights = _match_one_way(a.lanes, b.lanes, a.frames, b.frames)
+    in_a, in_b, weights = _match_one_way(*a, b.lanes, b.frames, bins)
     if not len(weights):
         return 0
     ends = np.concatenate([in_a[:2], in_b[:2]])
@@ -23,26 +37,22 @@ def rough_weight(a: Features, b: Features) -> float:
 
 
 @kernel
-def _match_one_way(a: np.ndarray, b: np.ndarray, frames_a: np.ndarray, frames_b: np.ndarray) -> tuple[np.ndarray, ...]:
+def _match_one_way(
+    starts: np.ndarray, a: np.ndarray, frames_a: np.ndarray, b: np.ndarray, frames_b: np.ndarray, bins: np.ndarray
+) -> tuple[np.ndarray, ...]:
     """The frames of each match in `a` and in `b`, as columns, and its weight."""
-    b0, b1, b2, count = b[0], b[1], b[2], 0
-    first, second = np.empty(len(b0), np.int64), np.empty(len(b0), np.int64)
-    for j in range(len(b0)):
-        first[j] = second[j] = FAR
-    for i in range(0, int(_SHARE * a.shape[1]) - 1, 2):  # two at a time halves the traffic to memory
-        x0, x1, x2, y0, y1, y2 = a[0, i], a[1, i], a[2, i], a[0, i + 1], a[1, i + 1], a[2, i + 1]
-        for j in range(len(b0)):
-            x = (popcount(b0[j] ^ x0) + popcount(b1[j] ^ x1) + popcount(b2[j] ^ x2)) << INDEX_BITS | i
-            y = (popcount(b0[j] ^ y0) + popcount(b1[j] ^ y1) + popcount(b2[j] ^ y2)) << INDEX_BITS | i + 1
-            second[j] = min(second[j], max(x, y), max(first[j], min(x, y)))
-            first[j] = min(first[j], x, y)
-    in_a, in_b = np.empty((4, len(b0)), np.float32), np.empty((4, len(b0)), np.float32)
-    weights = np.empty(len(b0), np.float32)
-    for j in range(len(b0)):
-        ratio = math.sqrt(((first[j] >> INDEX_BITS) + 1e-6) / ((second[j] >> INDEX_BITS) + 1e-6))
-        if ratio < MOST_RATIO:
+    in_a, in_b = np.empty((4, len(bins)), np.float32), np.empty((4, len(bins)), np.float32)
+    weights, count = np.empty(len(bins), np.float32), 0
+    a0, a1, a2 = a[0], a[1], a[2]
+    for j in range(len(bins)):
+        b0, b1, b2, first, second = b[0, j], b[1, j], b[2, j], FAR, FAR
+        for i in range(np.uint64(starts[bins[j]]), np.uint64(starts[bins[j] + 1])):
+            key = (popcount(a0[i] ^ b0) + popcount(a1[i] ^ b1) + popcount(a2[i] ^ b2)) << INDEX_BITS | np.int64(i)
+            first, second = min(first, key), min(second, max(first, key))
+        ratio = math.sqrt(((first >> INDEX_BITS) + 1e-6) / ((second >> INDEX_BITS) + 1e-6))
+        if ratio < MOST_RATIO and second < FAR:
             for part in range(4):
-                in_a[part, count] = frames_a[first[j] & ((1 << INDEX_BITS) - 1), part]
+                in_a[part, count] = frames_a[first & ((1 << INDEX_BITS) - 1), part]
                 in_b[part, count] = frames_b[j, part]
             weights[count], count = math.cos(math.pi / 2 * ratio), count + 1
     return in_a[:, :count], in_b[:, :count], weights[:count]

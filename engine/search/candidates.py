@@ -14,6 +14,7 @@ from inlier.engine.search.index import Index
 from inlier.engine.search.query import Query
 from inlier.engine.search.words import typical_score
 from inlier.engine.signatures.dense import TEXTURE, likeness
+from inlier.engine.signatures.layout import WORD
 from inlier.engine.signatures.words import QUERY_CHOICES
 
 _FROM_EACH = 100
@@ -88,6 +89,11 @@ def highest(scores: np.ndarray, count: int) -> np.ndarray:
 
 def stored_features(record: Record, content: int) -> Features:
     return Features.from_bytes(record.value("SELECT features FROM descriptors WHERE id = ?", content))
+
+
+def stored_with_words(record: Record, content: int) -> tuple[Features, np.ndarray]:
+    features, words = record.rows("SELECT features, words FROM descriptors WHERE id = ?", content).fetchone()
+    return Features.from_bytes(features), np.frombuffer(words, WORD)
 
 
 def stored_thumbnail(record: Record, content: int) -> np.ndarray:

@@ -16,12 +16,15 @@ from inlier.engine.errors import InlierError, UnreadablePicture
 from inlier.engine.images.decode import Picture, Source, decode
 from inlier.engine.library.reading import digest_of
 from inlier.engine.matching.outline import flip
+from inlier.engine.matching.screening import Sieve
 from inlier.engine.matching.verdict import Side
 from inlier.engine.model import Model
 from inlier.engine.results import Region
 
 FEW_FEATURES = 12  # with fewer, only copies of the whole can be found
 _SMALLEST_REGION = 8
+_SCREENING_SHARE = 0.7  # of the features; the least relevant add nothing there
+_SCREENING_BRANCHES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +32,20 @@ class View:
     """The query as it is, or mirrored."""
 
     extraction: Extraction
-    features: Features
+    model: Model
     side: Side
     to_original: np.ndarray  # from this view's canvas
     mirrored: bool
+
+    @cached_property
+    def features(self) -> Features:
+        return Features.compress(self.extraction, self.model.ternary)
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        vocabulary, descriptors = self.model.vocabulary, self.extraction.descriptors
+        vectors = vocabulary.embed(descriptors[: int(_SCREENING_SHARE * len(descriptors))])
+        return Sieve.of(self.features, vocabulary.nearest_branches(vectors, _SCREENING_BRANCHES).astype(np.uint8))
 
 
 class Query:
@@ -52,11 +65,10 @@ class Query:
         grey, canvas = cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY), extraction.size
         to_original = rescaling(canvas, (picture.width, picture.height))
         to_original[:2, 2] += self.origin
-        flipped = extraction.mirrored()
-        mirror = Features.compress(flipped, self.model.ternary), Side(cv2.flip(grey, 1), canvas)
+        mirror = Side(cv2.flip(grey, 1), canvas)
         return (
-            View(extraction, self.analysis.features, Side(grey, canvas), to_original, mirrored=False),
-            View(flipped, *mirror, to_original @ flip(canvas), mirrored=True),
+            View(extraction, self.model, Side(grey, canvas), to_original, mirrored=False),
+            View(extraction.mirrored(), self.model, mirror, to_original @ flip(canvas), mirrored=True),
         )
 
 

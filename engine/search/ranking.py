@@ -20,7 +20,15 @@ from inlier.engine.matching.pixels import is_blank
 from inlier.engine.matching.screening import rough_weight
 from inlier.engine.matching.verdict import Finding
 from inlier.engine.results import Comparison, Results, Verdict
-from inlier.engine.search.candidates import Candidates, depth, gather, highest, stored_features, stored_thumbnail
+from inlier.engine.search.candidates import (
+    Candidates,
+    depth,
+    gather,
+    highest,
+    stored_features,
+    stored_thumbnail,
+    stored_with_words,
+)
 from inlier.engine.search.comparison import unverified
 from inlier.engine.search.index import Index
 from inlier.engine.search.listing import RANKS, as_score, list_matches
@@ -54,7 +62,7 @@ class Search:
         self._look_closer(candidates)
         matches = list_matches(record, candidates.ids.tolist(), self._scores(candidates), self._comparison, top)
         searched, unfinished = catalogue.count_photos(record), catalogue.is_unfinished(record)
-        little_detail = len(query.analysis.features) < FEW_FEATURES or is_blank(query.analysis.thumbnail)
+        little_detail = len(query.analysis.extraction.points) < FEW_FEATURES or is_blank(query.analysis.thumbnail)
         return Results(matches, searched, unfinished, little_detail, time.perf_counter() - started)
 
     def _verify(self, candidates: Candidates, twin: int | None) -> None:
@@ -89,13 +97,14 @@ class Search:
     def _screen(self, candidates: Candidates, place: int) -> float:
         if place not in self._rough_weights:
             self._control.checkpoint()
-            features, views = stored_features(self._record, int(candidates.ids[place])), self._views(candidates, place)
-            self._rough_weights[place] = max(rough_weight(view.features, features) for view in views)
+            features, words = stored_with_words(self._record, int(candidates.ids[place]))
+            branches, views = self._query.model.vocabulary.branches_of(words), self._views(candidates, place)
+            self._rough_weights[place] = max(rough_weight(view.sieve, features, branches) for view in views)
         return self._rough_weights[place]
 
     def _views(self, candidates: Candidates, place: int) -> Sequence[View]:
         """Those worth trying."""
-        (plain, mirrored), views = candidates.words[:, place], self._query.views
+        (plain, mirrored), views = candidates.words[:, place].tolist(), self._query.views
         return views[1:] if mirrored > 3 * plain else views if mirrored > max(plain, 1) else views[:1]
 
     def _trial(self, candidates: Candidates, place: int) -> Trial:

@@ -18,5 +18,6 @@ def warm_up(model: Model) -> None:
     words = model.vocabulary.quantise(query.analysis.extraction)
     score_words(words, [build_segment(lambda: [(1, words.tobytes())])])
     assert len(query.analysis.dense)
-    rough_weight(query.analysis.features, Features.from_bytes(query.analysis.features.to_bytes()))
+    stored = Features.from_bytes(query.analysis.features.to_bytes())
+    rough_weight(query.views[0].sieve, stored, model.vocabulary.branches_of(words[:, 0]))
     Trial.best_of(query.views, query.analysis.features, lambda: noise).decide()
