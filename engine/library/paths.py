@@ -2,6 +2,8 @@
 
 import os
 import sys
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -15,7 +17,22 @@ def default_location() -> Path:
 
 def stored(path: str | os.PathLike[str]) -> bytes:
     """One spelling for each place, as bytes so that any name survives."""
-    return os.fsencode(Path(path).expanduser().resolve())
+    return os.fsencode(_as_listed(Path(path).expanduser().resolve()))
+
+
+def _as_listed(path: Path) -> Path:
+    """macOS and memory cards open a folder in any case, and with its accents composed or not."""
+    if not path.name:
+        return path
+    parent = _as_listed(path.parent)
+    with suppress(OSError):
+        if (parent / path.name).exists() and path.name not in (names := os.listdir(parent)):  # noqa: PTH208
+            return parent / next((name for name in names if _folded(name) == _folded(path.name)), path.name)
+    return parent / path.name
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def as_path(path: bytes) -> Path:
