@@ -45,6 +45,15 @@ def test_any_name_survives(tmp_path, library):
     assert library.search(paths[2]).matches[0].path == paths[2]
 
 
+def test_folder_typed_in_another_case_is_the_same_folder(library, root):
+    if not root.with_name("PHOTOS").exists():
+        pytest.skip("this disk tells cases apart")
+    library.index(root.with_name("PHOTOS"))
+    library.exclude(root / "Trip")
+    assert [str(folder.path) for folder in library.status().folders] == [str(root)]
+    assert held(library, root) == ["a.jpg", "b.jpg", "c.jpg"]
+
+
 @posix_only
 def test_links_and_overlapping_folders_list_each_file_once(tmp_path, library, root):
     put(tmp_path / "elsewhere", "f.jpg", first=9)
@@ -219,6 +228,24 @@ def test_watching_notices_a_new_photo_and_a_returning_disk(tmp_path, library, ro
         source.rename(target)
         next(changes)
         assert library.index().offline == offline
+    give_up.cancel()
+    changes.close()
+
+
+def test_watching_follows_a_new_subfolder(library, root):
+    stop = threading.Event()
+    (give_up := threading.Timer(30, stop.set)).start()
+    changes = library.changes(stop)
+    next(changes)
+    (root / "new" / "deep").mkdir(parents=True)
+    next(changes)
+    photos = []
+    # A file may arrive before its folder is watched, but then a whole refresh follows.
+    for seed in range(9, 13):
+        photos += put(root, f"new/deep/{seed}.jpg", first=seed)
+        library.index(changed=(changed := next(changes)))
+    assert photos[-1] in changed
+    assert set(photos) <= {photo.path for photo in library.photos()}
     give_up.cancel()
     changes.close()
 

@@ -1,5 +1,6 @@
 """Noticing that folders have changed."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,9 +9,13 @@ from pathlib import Path
 import watchfiles
 
 from inlier.engine.images.formats import EXTENSIONS
+from inlier.engine.library.paths import as_path, printable, stored
+from inlier.engine.library.scanning import scan
 
 _TICK = 2  # seconds between looks at which folders there are, and which are plugged in
 _RESCAN = 600  # network drives send no events, and the system's watches can run out
+# On Linux, watchfiles would visit every file while holding the GIL, so it is given each directory instead.
+_RECURSIVE = sys.platform != "linux"
 
 
 def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Event) -> Iterator[set[Path]]:
@@ -28,7 +33,8 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
         try:
             if watched:
                 yield from watchfiles.watch(
-                    *watched,
+                    *(watched if _RECURSIVE else _directories(watched, library)),
+                    recursive=_RECURSIVE,
                     watch_filter=matters,
                     stop_event=stop,
                     step=300,
@@ -45,12 +51,20 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
         try:
             watched, due = reachable(), 0.0
             for changed in ticks(list(watched)):
-                if reachable() != watched or (changed is None and due):
+                if reachable() != watched or (due and (changed is None or time.monotonic() > due)):
                     break
-                if time.monotonic() > due:
+                paths = {Path(name) for _, name in changed or ()}
+                if not due:
                     yield set()
                     due = time.monotonic() + _RESCAN
-                elif changed:
-                    yield {Path(name) for _, name in changed}
+                elif paths:
+                    yield paths
+                if not _RECURSIVE and any(map(Path.is_dir, paths)):
+                    break
         except OSError:
             stop.wait(_TICK)
+
+
+def _directories(folders: list[Path], library: Path) -> list[Path]:
+    found = map(as_path, scan(map(stored, folders), {stored(library)}).directories)
+    return [directory for directory in found if printable(directory) == str(directory)]  # watchfiles takes only UTF-8
