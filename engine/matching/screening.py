@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inlier.engine.cdvs.features import Features
-from inlier.engine.kernel import kernel, popcount
+from inlier.engine.kernel import Number, kernel, popcount
 from inlier.engine.matching.correspondences import FAR, INDEX_BITS, MOST_RATIO
 from inlier.engine.matching.transform import local_similarities, proposals, spread_weight
 
@@ -47,7 +47,8 @@ def _match_one_way(
     for j in range(len(bins)):
         b0, b1, b2, first, second = b[0, j], b[1, j], b[2, j], FAR, FAR
         for i in range(np.uint64(starts[bins[j]]), np.uint64(starts[bins[j] + 1])):
-            key = (popcount(a0[i] ^ b0) + popcount(a1[i] ^ b1) + popcount(a2[i] ^ b2)) << INDEX_BITS | np.int64(i)
+            distance = popcount(a0[i] ^ b0) + popcount(a1[i] ^ b1) + popcount(a2[i] ^ b2)
+            key: Number = distance << INDEX_BITS | np.int64(i)
             first, second = min(first, key), min(second, max(first, key))
         ratio = math.sqrt(((first >> INDEX_BITS) + 1e-6) / ((second >> INDEX_BITS) + 1e-6))
         if ratio < MOST_RATIO and second < FAR:

@@ -7,6 +7,7 @@ import hnswlib
 import numpy as np
 
 _LEAST_BREADTH = 24  # hnswlib searches at least as broadly as the count that it is asked for
+_BATCH = 1024  # vectors that are held as floats
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Graph:
     def build(cls, ids: np.ndarray, vectors: np.ndarray) -> "Graph":
         index = hnswlib.Index("ip", vectors.shape[1])
         index.init_index(len(ids), M=12, ef_construction=80)
-        index.add_items(vectors.astype(np.float32), ids, num_threads=1)
+        for at in range(0, len(ids), _BATCH):
+            index.add_items(vectors[at : at + _BATCH].astype(np.float32), ids[at : at + _BATCH], num_threads=1)
         index.set_ef(_LEAST_BREADTH)
         return cls(index)
 

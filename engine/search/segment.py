@@ -9,9 +9,9 @@ import numpy as np
 from inlier.engine.signatures.layout import WORD
 
 Rows = Iterable[tuple[int, bytes]]
-_BATCH = 512  # photos
+_BATCH = 128  # photos
 _MOST_WORDS = 2**16
-_RUN = 2**21  # postings that are in memory at once
+_RUN = 2**20  # postings that are in memory at once
 POSTINGS = {"photos": np.uint16, "residuals": np.uint64, "angles": np.uint8}
 
 

@@ -86,7 +86,7 @@ def _search_leaves(
             best = np.int32(0)
             for leaf in range(len(scores)):  # one maximum, which vectorises, finds both the score and its leaf
                 best = max(best, np.int32(ordered[leaf] & ~0xFF | leaf))
-            leaf, place = best & 0xFF, last
+            leaf, place = int(best) & 0xFF, last
             if scores[leaf] <= closeness[row, last]:
                 break
             while place and scores[leaf] > closeness[row, place - 1]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from inlier.engine.api import Photo, PhotoList
-from inlier.gui import dialogs, theme, words
+from inlier.gui import dialogs, icons, theme, words
 from inlier.gui.backend import Backend
 from inlier.gui.folders import Folders
 from inlier.gui.lists import PictureGrid, card_of_photo
@@ -26,6 +26,10 @@ class PhotosPage(Page):
         self.filter.setAccessibleName("Filter by name or folder")
         self.filter.setAcceptDrops(False)  # a dropped picture is a search, wherever it lands
         self.filter.setFixedWidth(240)
+        # Qt's own button takes 100 ms to find its icon.
+        clear = self.filter.addAction(icons.icon("close", "muted"), QLineEdit.ActionPosition.TrailingPosition)
+        clear.setText("Clear the filter")
+        clear.setVisible(False)
         self.order = Choice("Order", ["Newest first", "By name"])
         self.order.setMinimumWidth(130)
         self.grid = PictureGrid("Photos", backend.thumbnails, card_of_photo)
@@ -37,7 +41,8 @@ class PhotosPage(Page):
         column(self._bar, self.notice, self._body, on=self)
         self.setFocusProxy(self.grid)
         self.filter.textChanged.connect(self._select)
-        self.filter.textChanged.connect(lambda: self.filter.setClearButtonEnabled(True))  # its icon is slow to load
+        self.filter.textChanged.connect(lambda text: clear.setVisible(bool(text)))
+        clear.triggered.connect(self.filter.clear)
         self.filter.returnPressed.connect(self.grid.setFocus)
         self.order.currentIndexChanged.connect(self._select)
         self.grid.moved.connect(self._summarise)
