@@ -122,7 +122,7 @@ def test_screening_weighs_the_matches_that_agree():
     assert rough_weight(sieve, moved, (bins + 1) % 12) == pytest.approx(70, abs=1)
     assert rough_weight(sieve, moved, (bins + 2) % 12) < 2
     assert rough_weight(sieve, features(random.permutation(frames), symbols), bins) < 10
-    assert rough_weight(sieve, features(frames, others), bins) < 2
+    assert rough_weight(sieve, features(frames, others), bins) < 1
     nothing = features(frames[:0], symbols[:0])
     assert rough_weight(Sieve.of(nothing, choices[:0]), moved, bins) == rough_weight(sieve, nothing, bins[:0]) == 0
 

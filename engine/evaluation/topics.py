@@ -71,8 +71,8 @@ def rate_distortion(
 
 def _describe(path: Path, model: Model) -> _Global:
     photo, vocabulary = Analysis(View(path).picture(), model), model.vocabulary
-    words = vocabulary.quantise(photo.extraction)["word"].ravel()
-    branches = words // vocabulary.leaves.shape[1]
+    quantised = vocabulary.quantise(photo.extraction).ravel()
+    words, branches = quantised["word"], vocabulary.branches_of(quantised)
     residuals = np.zeros_like(vocabulary.branches)
     np.add.at(residuals, branches, vocabulary.embed(photo.extraction.descriptors) - vocabulary.branches[branches])
     return _Global(Bag.of(words), photo.dense, photo.scfv, unit_rows(unit_rows(residuals).ravel()))

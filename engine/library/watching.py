@@ -1,5 +1,6 @@
 """Noticing that folders have changed."""
 
+import os
 import sys
 import threading
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 import watchfiles
 
 from inlier.engine.images.formats import EXTENSIONS
-from inlier.engine.library.paths import as_path, printable, stored
+from inlier.engine.library.paths import as_path, printable
 from inlier.engine.library.scanning import scan
 
 _TICK = 2  # seconds between looks at which folders there are, and which are plugged in
@@ -66,5 +67,5 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
 
 
 def _directories(folders: list[Path], library: Path) -> list[Path]:
-    found = map(as_path, scan(map(stored, folders), {stored(library)}).directories)
+    found = map(as_path, scan(map(os.fsencode, folders), {os.fsencode(library)}).directories)
     return [directory for directory in found if printable(directory) == str(directory)]  # watchfiles takes only UTF-8

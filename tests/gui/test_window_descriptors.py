@@ -1,4 +1,5 @@
 import shutil
+import sys
 from dataclasses import replace
 
 import pytest
@@ -53,7 +54,8 @@ def test_photos_descriptor_never_replaces_a_picture(window, settle, crop, indexe
     choose_path(window, crop.with_name("new.jpg"))
     settle(window)
     assert crop.with_name("new.jpg.inlier").read_bytes() == indexed.descriptor(window.page.photos()[0].path, "512")
-    crop.with_name("link.jpg.inlier").hardlink_to(crop)  # a symbolic link needs a privilege on Windows
+    link = crop.with_name("link.jpg.inlier")
+    (link.hardlink_to if sys.platform == "win32" else link.symlink_to)(crop)  # there, a symbolic one needs a privilege
     command(window, "Save Its Descriptor…")
     pick(window, "512 bytes")
     choose_path(window, crop.with_name("link.jpg"))
