@@ -39,7 +39,8 @@ def duplicates(
         elif not csv:
             show(f"keep    {group.keeper.path}  ({group.reason})")
             for member in group.members[1:]:
-                show(f"{'spare' if member.safe_to_lose else 'also':<8}{member.photo.path}  ({member.role})")
+                about = "; ".join(filter(None, (member.role, member.why_it_stays)))
+                show(f"{'spare' if member.safe_to_lose else 'also':<8}{member.photo.path}  ({about})")
             show("")
     space = sum(group.space_to_win for group in groups) / 1e6
     say(

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -210,11 +210,28 @@ class Library:
             dismiss(self._record, group)
 
     def check_removal(self, spare: Photo, keeper: Photo) -> None:
-        """Raise UnsafeRemoval unless both are, byte for byte, as indexed, and are separate files. Removes nothing."""
-        from inlier.engine.duplicates.safety import check_removal
+        """Raise UnsafeRemoval unless both are separate files, as indexed, and the keeper has the spare's companions."""
+        from inlier.engine.duplicates.trashing import check_removal
 
         with self._record.snapshot():
             check_removal(self._record, spare, keeper)
+
+    def trash(
+        self,
+        members: Sequence[Member],
+        move: Callable[[Path], None],
+        *,
+        on_progress: OnProgress = lambda _: None,
+        control: Control | None = None,
+    ) -> dict[Member, str | None]:
+        """Check each spare once more, hand it to `move`, and forget it. `move` raises OSError to refuse.
+
+        The result has None for each member that went, and the reason for each that stayed.
+        """
+        from inlier.engine.duplicates.trashing import trash_spares
+
+        with self._record.explaining_errors():
+            return trash_spares(self._record, members, move, control or Control(), on_progress)
 
     def warm_up(self) -> None:
         """Load, and the first time compile, all that a search needs."""

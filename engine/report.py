@@ -91,6 +91,7 @@ def group_as_json(group: DuplicateGroup) -> dict[str, object]:
         "keep": str(group.keeper.path),
         "remove": [str(member.photo.path) for member in group.members if member.safe_to_lose],
         "roles": [str(member.role) for member in group.members],
+        "notes": [member.why_it_stays for member in group.members],
         "reason": group.reason,
         "bytes": group.space_to_win,
     }
@@ -101,9 +102,11 @@ def write_groups_csv(groups: Iterable[DuplicateGroup], file: TextIO) -> None:
     writer.writerow(["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"])
     for number, group in enumerate(groups, 1):
         for member in group.members:
-            photo, reason = member.photo, group.reason if member.photo is group.keeper else ""
+            photo, reason = member.photo, group.reason if member.photo is group.keeper else member.why_it_stays
             facts = photo.width, photo.height, photo.file_size
-            writer.writerow([number, _as_text(str(photo.path)), member.role, member.safe_to_lose, *facts, reason])
+            writer.writerow(
+                [number, _as_text(str(photo.path)), member.role, member.safe_to_lose, *facts, _as_text(reason)]
+            )
 
 
 def _as_text(text: str) -> str:

@@ -50,6 +50,10 @@ class Photo:
     def date(self) -> datetime:
         return self.taken or self.modified
 
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
 
 @dataclass(frozen=True)
 class Relation:
@@ -191,6 +195,7 @@ class Stage(StrEnum):
     CODING = "Sorting photos into topics"
     COMPARING = "Comparing photos"
     CHOOSING = "Choosing what to keep"
+    TRASHING = "Moving to the trash"
 
 
 @dataclass(frozen=True)
@@ -243,6 +248,7 @@ class Member:
     photo: Photo
     role: Role
     covered_by: Photo | None = None  # the file that makes this one safe to lose
+    why_it_stays: str = ""  # for a file that looks like a mere copy and is not safe to lose
 
     @property
     def safe_to_lose(self) -> bool:

@@ -61,7 +61,7 @@ def test_versions_group_and_only_copies_are_spare(library, root):
     assert groups_in(library, root) == [("bike", {"bike", *copies, *versions}, {"small", *copies})]
 
     (group,) = library.duplicates()
-    assert "most real detail" in group.reason
+    assert group.reason == "It has the full frame and is in colour."
     assert group.space_to_win == sum(os.path.getsize(path) for path in group_as_json(group)["remove"])  # noqa: PTH202
     write_groups_csv([group], table := io.StringIO())
     assert len(table.getvalue().splitlines()) == 12

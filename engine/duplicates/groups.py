@@ -1,18 +1,23 @@
 """The library's duplicates, as groups."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import combinations_with_replacement
+from itertools import combinations
 
-from inlier.engine.duplicates.choosing import inspected, make_group
-from inlier.engine.duplicates.inspection import pages_agree
+from inlier.engine.duplicates.families import Family, families
+from inlier.engine.duplicates.original import Inspector
+from inlier.engine.duplicates.rivalry import Rivalry
+from inlier.engine.duplicates.safety import Safety
+from inlier.engine.duplicates.spares import make_group
 from inlier.engine.duplicates.versions import Link, VersionFinder
 from inlier.engine.library import catalogue
 from inlier.engine.library.control import Control
+from inlier.engine.library.entry import content_with
 from inlier.engine.library.record import Record
 from inlier.engine.model import Model
 from inlier.engine.results import DuplicateGroup, OnProgress, Photo, Progress, Stage
+from inlier.engine.search.candidates import stored_thumbnail
 from inlier.engine.search.index import Index
 
 _DISMISSED = """
@@ -27,62 +32,51 @@ def find_groups(
     files: dict[int, list[Photo]] = defaultdict(list)
     for photo in catalogue.photos(record):
         files[photo.content].append(photo)
-    dismissed = {frozenset(pair) for pair in record.rows(_DISMISSED)}
+    dismissed, kept_twins = defaultdict(set), defaultdict(set)
+    for first, second in record.rows(_DISMISSED):
+        dismissed[first].add(second)
+        dismissed[second].add(first)
+    for content, path in record.rows("SELECT id, path FROM kept_twins JOIN contents USING (hash)"):
+        kept_twins[content].add(path)
     finder, links = VersionFinder(record, index, model), []
     for done, content in enumerate(files):
         control.checkpoint()
         on_progress(Progress(Stage.COMPARING, done, len(files)))
-        found = (link for link in finder.links_of(content) if link.whole in files and link.part in files)
-        links += [link for link in found if frozenset(link[:2]) not in dismissed]
+        links += [link for link in finder.links_of(content) if link.whole in files and link.part in files]
 
-    proofs: dict[frozenset[int], bool] = {}
+    inspector, safety = Inspector(), Safety(partial(content_with, record))
+    linked = {content for link in links for content in (link.whole, link.part)}
+    rivalry = Rivalry(
+        {content: max(files[content], key=catalogue.is_at_hand) for content in linked}, dismissed, inspector
+    )
 
-    def holds(link: Link) -> bool:
+    def may_join(link: Link, a: Family, b: Family) -> bool:
         control.checkpoint()
-        whole, part, pair = files[link.whole][0], files[link.part][0], frozenset(link[:2])
-        if (
-            whole.taken and part.taken and (whole.taken - part.taken).total_seconds() % 900
-        ):  # not just another time zone
-            return False
-        if link.pages is not None and pair not in proofs:
-            proofs[pair] = bool(inspected(partial(pages_agree, homography=link.pages), whole, part))
-        return proofs.get(pair, True)
+        return rivalry.may_join(link, a, b)
 
-    families = list(_families(files, filter(holds, links)))
+    found = families({content: twins[0].area for content, twins in files.items()}, links, may_join)
+    found = [family for family in found if len(family.members) > 1 or len(files[family.largest]) > 1]
     groups = []
-    for done, (members, full_frames) in enumerate(families):
+    for done, family in enumerate(found):
         control.checkpoint()
-        on_progress(Progress(Stage.CHOOSING, done, len(families)))
-        if len(members) > 1 or (len(files[members[0]]) > 1 and frozenset(members) not in dismissed):
-            groups.append(make_group([files[content] for content in members], full_frames))
+        on_progress(Progress(Stage.CHOOSING, done, len(found)))
+        contents = [_best_first(files[content], kept_twins[content], safety) for content in sorted(family.members)]
+        if sum(map(len, contents)) > 1:
+            groups.append(
+                make_group(contents, family.full_frames, safety, inspector, partial(stored_thumbnail, record))
+            )
     return sorted(groups, key=lambda group: (-group.space_to_win, group.keeper.path))
 
 
-def _families(contents: Iterable[int], links: Iterable[Link]) -> Iterator[tuple[list[int], set[int]]]:
-    """Each is one photo with all that lies within it, and those of them that have its full frame.
+def _best_first(twins: list[Photo], kept: set[bytes], safety: Safety) -> list[Photo]:
+    """Order identical files. Those that the user chose to keep come first, and one of them stands for all.
 
-    Links are followed only from whole to part, so pictures that merely overlap never join.
+    If some of those have been renamed, the oldest files take their places.
     """
-    parts, wholes = defaultdict(set), defaultdict(set)
-    for whole, part, _ in links:
-        parts[whole].add(part)
-        wholes[part].add(whole)
-    within = {content: _reachable(content, parts) for content in contents}
-    taken: set[int] = set()
-    for root in sorted(within, key=lambda content: -len(within[content])):
-        if root not in taken:
-            members = within[root] - taken
-            taken |= members
-            yield sorted(members), members & _reachable(root, wholes)
-
-
-def _reachable(start: int, edges: dict[int, set[int]]) -> set[int]:
-    found, pending = {start}, [start]
-    while pending:
-        new = edges.get(pending.pop(), set()) - found
-        found |= new
-        pending += new
-    return found
+    if len(kept) < 2:
+        return sorted(twins, key=safety.preference)
+    ordered = sorted(twins, key=lambda photo: (os.fsencode(photo.path) not in kept, photo.modified))
+    return [min(ordered[: len(kept)], key=safety.preference), *sorted(ordered[len(kept) :], key=safety.preference)]
 
 
 def dismiss(record: Record, group: DuplicateGroup) -> None:
@@ -91,4 +85,10 @@ def dismiss(record: Record, group: DuplicateGroup) -> None:
     sql = """INSERT OR IGNORE INTO not_duplicates
         SELECT a.hash, b.hash FROM contents a, contents b WHERE a.id = ? AND b.id = ?"""
     with record.transaction():
-        record.for_each(sql, list(combinations_with_replacement(contents, 2)))
+        record.for_each(sql, list(combinations(contents, 2)))
+        for content in contents:
+            record.rows("DELETE FROM kept_twins WHERE hash = (SELECT hash FROM contents WHERE id = ?)", content)
+            record.rows(
+                "INSERT INTO kept_twins SELECT hash, path FROM files JOIN contents ON id = content WHERE id = ?",
+                content,
+            )

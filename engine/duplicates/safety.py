@@ -1,40 +1,68 @@
-"""What must hold for a file to be let go."""
+"""What must hold on disk for one file to be let go while another stays."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 
-from inlier.engine.errors import UnsafeRemoval
-from inlier.engine.library.entry import content_with
+from inlier.engine.duplicates.companions import Companions
+from inlier.engine.library.catalogue import is_at_hand
 from inlier.engine.library.reading import digest_of
-from inlier.engine.library.record import Record
-from inlier.engine.library.scanning import PHOTO_APP_LIBRARIES, is_placeholder
+from inlier.engine.library.scanning import PHOTO_APP_LIBRARIES, is_in_phones_bin, is_placeholder
 from inlier.engine.results import Photo
 
 _APP_LIBRARIES = (*(suffix.decode() for suffix in PHOTO_APP_LIBRARIES), ".lrlibrary", ".lrdata", ".cocatalog")
 
 
-def obstacle(spare: Path, keeper: Path) -> str | None:
-    """Why removing `spare` might not leave `keeper` whole, or would harm something else. Opens neither."""
-    try:
-        if any(part.lower().endswith(_APP_LIBRARIES) for path in (spare, spare.resolve()) for part in path.parts):
-            return "it is inside another app's library"
-        if spare.is_symlink() or keeper.is_symlink():
-            return "it or the file to keep is only a link"
-        if spare.samefile(keeper) or spare.resolve() == keeper.resolve():
-            return "it is the file to keep, under another name"
-        if is_placeholder(spare.stat()) or is_placeholder(keeper.stat()):
-            return "it or the file to keep is only in the cloud"
-    except OSError as error:
-        return f"{error.filename} can't be reached"
-    return None
+class Safety:
+    """Remembers what it has read, until `forget_digests`. Make a new one for each piece of work."""
 
+    def __init__(self, content_with: Callable[[bytes], int | None]) -> None:
+        self._content_with, self._companions = content_with, Companions()
+        self._digests: dict[Path, bytes] = {}
 
-def check_removal(record: Record, spare: Photo, keeper: Photo) -> None:
-    reason = obstacle(spare.path, keeper.path)
-    for photo in () if reason else (keeper, spare):
+    def forget_digests(self) -> None:
+        self._digests.clear()
+
+    def preference(self, photo: Photo) -> tuple[object, ...]:
+        """A sort key for identical files: first one that is really there, has most companions, and is the oldest."""
+        absent = not is_at_hand(photo) or photo.path.is_symlink() or is_in_phones_bin(os.fsencode(photo.path.name))
+        companions = 0 if absent else self._companions.count(photo.path)
+        return absent, -companions, photo.modified, len(str(photo.path)), photo.path
+
+    def objection(self, spare: Photo, keeper: Photo) -> str:
+        """Say why removing `spare` might lose or harm something, or return an empty string."""
         try:
-            if content_with(record, digest_of(photo.path)) != photo.content:
-                reason = f"{photo.path.name} has changed since it was indexed"
-        except OSError:
-            reason = f"{photo.path.name} can't be read"
-    if reason:
-        raise UnsafeRemoval(f"{spare.path} was left alone: {reason}.")
+            return (
+                _objection_to_paths(spare.path, keeper.path)
+                or self._objection_to_companions(spare.path, keeper.path)
+                or self._objection_to_bytes(keeper)
+                or self._objection_to_bytes(spare)
+            )
+        except OSError as error:
+            return f"{error.filename or spare.path} can't be reached"
+
+    def _objection_to_companions(self, spare: Path, keeper: Path) -> str:
+        lost = self._companions.lost_with(spare, keeper)
+        return f"it comes with {lost}, and the file to keep does not" if lost else ""
+
+    def _objection_to_bytes(self, photo: Photo) -> str:
+        """A file can rot, or be edited in place, and keep its size and time."""
+        if photo.path not in self._digests:
+            self._digests[photo.path] = digest_of(photo.path)
+        is_as_indexed = self._content_with(self._digests[photo.path]) == photo.content
+        return "" if is_as_indexed else f"{photo.path.name} has changed since it was indexed"
+
+
+def _objection_to_paths(spare: Path, keeper: Path) -> str:
+    """Opens neither file."""
+    if any(part.lower().endswith(_APP_LIBRARIES) for path in (spare, spare.resolve()) for part in path.parts):
+        return "it is inside another app's library"
+    if spare.is_symlink() or keeper.is_symlink():
+        return "it or the file to keep is only a link"
+    if spare.samefile(keeper) or spare.resolve() == keeper.resolve():
+        return "it is the file to keep, under another name"
+    if is_placeholder(spare.stat()) or is_placeholder(keeper.stat()):
+        return "it or the file to keep is only in the cloud"
+    if is_in_phones_bin(os.fsencode(keeper.name)):
+        return "the file to keep is in a phone's bin"
+    return ""

@@ -34,11 +34,14 @@ _WHOLE = 0.96
 
 
 class Link(NamedTuple):
-    """All that `part` shows is in `whole`. Two with one frame are linked both ways."""
+    """All that `part` shows is in `whole`."""
 
     whole: int
     part: int
-    pages: np.ndarray | None  # the homography to the whole, if they are pages or screens, which need a closer look
+    same_frame: bool  # the reverse holds too
+    fidelity: float
+    homography: np.ndarray  # from the part's canvas to the whole's
+    pages: bool  # both are pages or screens, which need a closer look
 
 
 class _Stored(NamedTuple):
@@ -132,9 +135,9 @@ class VersionFinder:
         if a_in_b and b_in_a and not (_fills(in_a, side_a) and _fills(in_b, side_b)):  # the padded one is the copy
             a_in_b, b_in_a = not _fills(in_a, side_a), _fills(in_a, side_a)
         pages = is_page(side_a.grey) and is_page(side_b.grey)
-        return [Link(b, a, homography if pages else None)] * a_in_b + [
-            Link(a, b, np.linalg.inv(homography) if pages else None)
-        ] * b_in_a
+        if a_in_b:
+            return [Link(b, a, b_in_a, finding.fidelity, homography, pages)]
+        return [Link(a, b, False, finding.fidelity, np.linalg.inv(homography), pages)] if b_in_a else []
 
 
 def _is_exact(geometry: Geometry, finding: Finding) -> bool:

@@ -2,12 +2,14 @@
 
 import io
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from PIL import Image, ImageCms
 from PIL.ExifTags import Base
 
 BACKDROP = (128, 128, 128)  # both black and white logos show on it
+_ROUNDING = 3  # levels by which the compact sRGB profiles differ from the full one
 
 
 def eight_bit(image: Image.Image) -> Image.Image:
@@ -33,6 +35,17 @@ def opaque_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if image.mode != "RGB":
         image = image.convert("RGB")
     return Image.composite(image, Image.new("RGB", image.size, BACKDROP), alpha) if alpha else image
+
+
+def is_srgb(profile: bytes) -> bool:
+    """Whether a profile leaves colours as sRGB has them. Chat apps embed small ones under other names."""
+    colours = Image.fromarray(np.array([[*product((40, 128, 220), repeat=3)]], np.uint8))
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        converted = ImageCms.profileToProfile(colours, source, ImageCms.createProfile("sRGB"))
+    except (OSError, ImageCms.PyCMSError):
+        return False
+    return bool(np.abs(np.asarray(converted, int) - colours).max() <= _ROUNDING)
 
 
 def _scaled_grey(image: Image.Image) -> Image.Image:

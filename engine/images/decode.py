@@ -19,6 +19,7 @@ from pillow_jxl import JpegXLImagePlugin
 
 from inlier.engine.errors import UnreadablePicture
 from inlier.engine.images.colour import eight_bit, opaque_srgb
+from inlier.engine.images.containers import jpeg_has_hole
 from inlier.engine.images.formats import PIXEL_LIMIT, RAW_EXTENSIONS
 from inlier.engine.images.jxl import jxl_pixels
 from inlier.engine.images.metadata import Metadata, read_metadata
@@ -115,14 +116,17 @@ def _decode(stream: BinaryIO, named_raw: bool, need: _Need) -> Picture:
     if image is None:
         empty = stream.seek(0, os.SEEK_END) == 0
         raise UnreadablePicture("the file is empty" if empty else "it is not a picture in a format that Inlier reads")
-    try:
+    if image.format not in ("JPEG", "MPO"):
         return _picture(image, need)
+    stream.seek(0)
+    data = stream.read()
+    try:
+        return replace(_picture(image, need), damaged=jpeg_has_hole(data))
     except OSError as error:
-        if image.format not in ("JPEG", "MPO") or error.errno:
+        if error.errno:
             raise
     # Given an end marker, libjpeg decodes what there is and leaves the rest grey.
-    stream.seek(0)
-    closed = Image.open(io.BytesIO(stream.read() + _END_OF_JPEG), formats=["JPEG"])
+    closed = Image.open(io.BytesIO(data + _END_OF_JPEG), formats=["JPEG"])
     return replace(_picture(closed, need), damaged=True)
 
 

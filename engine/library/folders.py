@@ -66,6 +66,12 @@ def prune(record: Record, folder: bytes) -> int:
     return count
 
 
+def forget_file(record: Record, path: bytes) -> None:
+    with record.transaction():
+        content = record.value("DELETE FROM files WHERE path = ? RETURNING content", path)
+        record.drop_unused_contents(content)
+
+
 def relocate(record: Record, old: bytes, new: bytes) -> None:
     """Point a folder, or a subfolder, at its new place."""
     known = roots(record)

@@ -121,10 +121,9 @@ class Record:
     def keep_tables(self, tables: bytes) -> None:
         self.rows("INSERT INTO models (tables) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM models)", tables)
 
-    def drop_unused_contents(self) -> None:
-        if self.rows(
-            "DELETE FROM contents WHERE NOT EXISTS (SELECT 1 FROM files WHERE content = contents.id)"
-        ).rowcount:
+    def drop_unused_contents(self, only: int | None = None) -> None:
+        unused = "DELETE FROM contents WHERE NOT EXISTS (SELECT 1 FROM files WHERE content = contents.id)"
+        if (self.rows(f"{unused} AND id = ?", only) if only else self.rows(unused)).rowcount:
             self.rows("INSERT INTO settings VALUES ('removals', 1) ON CONFLICT DO UPDATE SET value = value + 1")
 
     def removals(self) -> int | None:

@@ -75,7 +75,7 @@ def scan(
                     continue
                 if not entry.is_dir():
                     _add_file(listing, entry)
-                elif _is_housekeeping(entry.name.lower(), in_app_library):
+                elif _is_housekeeping(entry.name.lower(), in_app_library) or _is_hidden(entry.stat()):
                     listing.passed_over += 1
                 elif entry.is_symlink():  # last, so that a directory is known by its real name if it has one here
                     pending.append(entry.path)
@@ -124,12 +124,23 @@ def _is_housekeeping(name: bytes, in_app_library: bool) -> bool:
     return name.startswith(b".") or name in _HOUSEKEEPING or name.endswith(b".lrdata")
 
 
+def _is_hidden(status: os.stat_result) -> bool:
+    """Whether Windows or macOS hides a folder by attribute, as they do those of programs and their caches."""
+    windows, macos = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return bool(windows & stat.FILE_ATTRIBUTE_HIDDEN or macos & stat.UF_HIDDEN)
+
+
+def is_in_phones_bin(name: bytes) -> bool:
+    """Android renames a file in place while it is in the bin or half written, and later deletes it unasked."""
+    return name.startswith((b".trashed-", b".pending-"))
+
+
 def _add_file(listing: Listing, entry: os.DirEntry[bytes]) -> None:
     name = entry.name.lower()
     if not name.endswith(_EXTENSIONS):
         if name.startswith(b".") and name.removesuffix(_ICLOUD_STUB).endswith(_EXTENSIONS):
             listing.problems[entry.path.removesuffix(entry.name) + entry.name[1 : -len(_ICLOUD_STUB)]] = IN_THE_CLOUD
-    elif name.startswith(b"._"):
+    elif name.startswith(b"._") or is_in_phones_bin(name):
         listing.passed_over += 1
     elif is_placeholder(status := entry.stat()):
         listing.problems[entry.path] = IN_THE_CLOUD

@@ -75,6 +75,12 @@ MIGRATIONS = [
         checksum TEXT NOT NULL
     );
     """,
+    """
+    CREATE TABLE kept_twins (hash BLOB, path BLOB, PRIMARY KEY (hash, path)) WITHOUT ROWID;
+    INSERT INTO kept_twins SELECT hash, path FROM files JOIN contents ON id = content
+        WHERE hash IN (SELECT first FROM not_duplicates WHERE first = second);
+    DELETE FROM not_duplicates WHERE first = second;
+    """,
 ]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QStackedWidget
 
-from inlier.engine.api import Comparison, DuplicateGroup, Match, Member, Photo, Role
+from inlier.engine.api import Comparison, DuplicateGroup, Match, Member, Photo, Role, Stage, printable
 from inlier.gui import dialogs, trash, words
 from inlier.gui.backend import Backend
 from inlier.gui.lists import Card, PictureList
@@ -172,7 +172,9 @@ class DuplicatesPage(Page):
         detail = f"Keep {words.name(group.keeper.path)}. {group.reason}"
         if member.covered_by and member.covered_by != group.keeper:
             detail = f"Safe to lose while {words.place(member.covered_by.path)} stays"
-        self.comparison.say(headline, self._refusals.get(member, detail))
+        elif member.why_it_stays:
+            detail = f"Not safe to lose: {member.why_it_stays}."
+        self.comparison.say(headline, printable(self._refusals.get(member, detail)))
 
     def _dismiss(self) -> None:
         def done(_: None) -> None:
@@ -187,8 +189,13 @@ class DuplicatesPage(Page):
 
     def _confirm(self, spares: list[Member]) -> None:
         def discard() -> None:
-            work = partial(trash.discard, self._backend.library, spares, self._task)
-            self._task.start(trash.STAGE, work, self._discarded, self._fail, self._return)
+            def work() -> dict[Member, str | None]:
+                task = self._task
+                return self._backend.library.trash(
+                    spares, trash.move_to_trash, on_progress=task.note, control=task.control
+                )
+
+            self._task.start(Stage.TRASHING, work, self._discarded, self._fail, self._return)
             self._show_working()
 
         size = words.space(sum(member.photo.file_size for member in spares))
@@ -202,7 +209,7 @@ class DuplicatesPage(Page):
         refusals = {member: refusal for member, refusal in outcomes.items() if refusal}
         self._refusals |= refusals
         moved = f"Moved {words.count(len(gone), 'file')} to the trash." if gone else "Nothing was moved."
-        self._tell(_some([moved, *refusals.values()], _LISTED))
+        self._tell(printable(_some([moved, *refusals.values()], _LISTED)))
         self._keep_only(
             [replace(group, members=tuple(it for it in group.members if it not in gone)) for group in self._groups]
         )

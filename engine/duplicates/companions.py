@@ -1,0 +1,122 @@
+"""What belongs to a photo but lies outside its bytes: sidecars, films, notes that name it, and the system's tags."""
+
+import filecmp
+import os
+import re
+import sys
+import unicodedata
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from inlier.engine.images.formats import EXTENSIONS, RAW_EXTENSIONS
+
+if sys.platform == "darwin":
+    from xattr import getxattr, listxattr
+elif sys.platform == "linux":
+    from os import getxattr, listxattr
+
+_SIDECAR_FOLDERS = (".comments/*", "CaptureOne/Settings*/*")  # gThumb's and Capture One's
+_NOTE_EXTENSIONS = {".csv", ".htm", ".html", ".ini", ".ion", ".json", ".md", ".txt", ".xml", ".xmp"}
+_LARGEST_NOTE = 20_000_000  # bytes; a Picasa file or a list of captions for 100,000 photos is smaller
+_NAME_END = re.compile("|".join(re.escape(extension) + r"\b" for extension in EXTENSIONS))
+_TAKEOUT_NUMBERED = re.compile(r"(.+?)\..+(\(\d+\))\.json")  # a.jpg(1).json belongs to a(1).jpg
+_TAKEOUT_LONGEST = 46  # characters of a photo's name that its JSON file keeps
+_FINDER_TAGS = "com.apple.metadata:"
+_OWN_ATTRIBUTES = ("user.xdg.", "user.baloo.", "user.DosStream.", _FINDER_TAGS)  # tags, comments and ratings
+_FOLDERS_KEPT = 256
+
+
+class Companions:
+    """Lists each folder once, so make a new one for each piece of work."""
+
+    def __init__(self) -> None:
+        self._folder = lru_cache(_FOLDERS_KEPT)(_Folder)
+
+    def count(self, photo: Path) -> int:
+        with suppress(OSError):
+            return len(self._folder(photo.parent).companions_of(photo)) + len(_attributes(photo))
+        return 0
+
+    def lost_with(self, spare: Path, keeper: Path) -> str:
+        """Name something that belongs to `spare` and has no equal beside `keeper`, or return an empty string."""
+        if _attributes(spare) - _attributes(keeper):
+            return "tags or comments from a file manager"
+        kept = self._folder(keeper.parent).companions_of(keeper)
+        for role, file in self._folder(spare.parent).companions_of(spare).items():
+            if file.exists() and not (role in kept and filecmp.cmp(file, kept[role], shallow=False)):
+                return file.name
+        return ""
+
+
+class _Folder:
+    def __init__(self, folder: Path) -> None:
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if not entry.is_dir()]
+        self._pictures = {_folded(name) for name in names if _extension(name) in EXTENSIONS}
+        self._others = [folder / name for name in names if name.startswith("._") or not _is_developed(name)]
+        self._others += [file for pattern in _SIDECAR_FOLDERS for file in folder.glob(pattern) if file.is_file()]
+
+    def companions_of(self, photo: Path) -> dict[str, Path]:
+        """Give each by its role, which is the same for the like companion of a photo with another name."""
+        name, stem = _folded(photo.name), _folded(photo.stem)
+        named = [*self._by_stem.get(stem, ()), *self._by_stem.get(name[:_TAKEOUT_LONGEST], ())]
+        found = {_folded(file.name).replace(stem, "*", 1): file for file in named if file != photo}
+        notes = (file for file in self._by_mention.get(name, ()) if file not in named)
+        return found | {f"{name} in {_folded(file.name)}": file for file in notes}
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[Path]]:
+        """Each file, under every start of its name that a dot follows."""
+        files = defaultdict(list)
+        for file in self._others:
+            name = _folded(file.name)
+            # macOS writes such a file for nearly every one that it copies to a foreign disk.
+            if name.startswith("._") and _FINDER_TAGS not in _text_of(file):
+                continue
+            name = name.removeprefix("._")
+            if numbered := _TAKEOUT_NUMBERED.fullmatch(name):
+                files[numbered[1] + numbered[2]].append(file)
+            for dot in re.finditer(r"\.", name):
+                files[name[: dot.start()]].append(file)
+        return files
+
+    @cached_property
+    def _by_mention(self) -> dict[str, set[Path]]:
+        """The notes in which each picture's name stands."""
+        notes, lengths = defaultdict(set), {len(name) for name in self._pictures}
+        for file in self._others:
+            text = _text_of(file) if _extension(file.name) in _NOTE_EXTENSIONS else ""
+            for end in (found.end() for found in _NAME_END.finditer(text)):
+                starts = (end - length for length in lengths if length <= end)
+                words = {text[start:end] for start in starts if not text[start - 1 : start].isalnum()}
+                for name in words & self._pictures:
+                    notes[name].add(file)
+        return notes
+
+
+def _text_of(file: Path) -> str:
+    if not file.is_file() or file.stat().st_size > _LARGEST_NOTE:
+        return ""
+    return _folded(file.read_text("utf-8", "surrogateescape"))
+
+
+def _attributes(file: Path) -> set[tuple[str, bytes]]:
+    if sys.platform == "win32":  # Explorer keeps its tags inside the file
+        return set()
+    with suppress(OSError):  # many disks have none
+        return {(name, getxattr(file, name)) for name in listxattr(file) if name.startswith(_OWN_ATTRIBUTES)}
+    return set()
+
+
+def _is_developed(name: str) -> bool:
+    return _extension(name) in EXTENSIONS and _extension(name) not in RAW_EXTENSIONS
+
+
+def _extension(name: str) -> str:
+    return "." + name.rpartition(".")[2].lower()
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()

@@ -1,0 +1,53 @@
+"""Letting spare files go. Nothing here deletes a file: the caller says how to move one to the trash."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from inlier.engine.duplicates.safety import Safety
+from inlier.engine.errors import UnsafeRemoval
+from inlier.engine.library import folders
+from inlier.engine.library.control import Control
+from inlier.engine.library.entry import content_with
+from inlier.engine.library.record import Record
+from inlier.engine.results import Member, OnProgress, Photo, Progress, Stage
+
+
+def check_removal(record: Record, spare: Photo, keeper: Photo) -> None:
+    if objection := Safety(partial(content_with, record)).objection(spare, keeper):
+        raise UnsafeRemoval(_left_alone(spare, objection))
+
+
+def trash_spares(
+    record: Record, members: Sequence[Member], move: Callable[[Path], None], control: Control, on_progress: OnProgress
+) -> dict[Member, str | None]:
+    """For each member that was tried before any cancelling, give None if it went, or else why it stayed."""
+    safety, outcomes = Safety(partial(content_with, record)), dict[Member, str | None]()
+    for done, member in enumerate(members):
+        if control.cancelled:
+            break
+        on_progress(Progress(Stage.TRASHING, done, len(members)))
+        if objection := _try_to_move(member, move, safety):
+            outcomes[member] = _left_alone(member.photo, objection)
+        else:
+            outcomes[member] = None
+            folders.forget_file(record, os.fsencode(member.photo.path))
+    return outcomes
+
+
+def _try_to_move(member: Member, move: Callable[[Path], None], safety: Safety) -> str:
+    if member.covered_by is None:
+        return "no other file has all that it has"
+    safety.forget_digests()
+    if objection := safety.objection(member.photo, member.covered_by):
+        return objection
+    try:
+        move(member.photo.path)
+    except OSError as error:
+        return error.strerror or str(error)
+    return "it could not be taken out of its folder" if os.path.lexists(member.photo.path) else ""
+
+
+def _left_alone(photo: Photo, objection: str) -> str:
+    return f"{photo.path} was left alone: {objection}."

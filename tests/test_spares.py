@@ -1,0 +1,457 @@
+"""Ways in which removing a duplicate could lose something, and plain copies that must still be tidied away."""
+
+import json
+import os
+import shutil
+import struct
+import sys
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageCms, ImageDraw, ImageEnhance, ImageFilter, PngImagePlugin
+from PIL.ExifTags import IFD, Base
+
+from inlier.engine.api import Role, UnsafeRemoval, read_picture
+from samples import jpeg, photo, prose, save, write
+
+pytestmark = pytest.mark.usefixtures("quick")
+WAYS = Image.Resampling
+BIKE = photo("motorcycle")
+XMP = b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><stars>4</stars></x:xmpmeta>'
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "photos").mkdir()
+    return tmp_path / "photos"
+
+
+@pytest.fixture
+def scan(library, root):
+    """Gives each grouped file's Member, by its path in the folder."""
+
+    def scan_():
+        library.index(root)
+        members = (member for group in library.duplicates() for member in group.members)
+        return {member.photo.path.relative_to(root).as_posix(): member for member in members}
+
+    return scan_
+
+
+def spares(members):
+    return {name for name, member in members.items() if member.safe_to_lose}
+
+
+def keepers(members):
+    return {name for name, member in members.items() if member.role is Role.KEEPER}
+
+
+def resized(image, factor=0.6, way=WAYS.LANCZOS):
+    return image.resize((round(image.width * factor), round(image.height * factor)), way)
+
+
+def exif(taken="2020:01:01 10:00:00", **tags):
+    block = Image.Exif()
+    block[Base.Model] = "One"
+    block[IFD.Exif] = {Base.DateTimeOriginal: taken} | {Base[name]: value for name, value in tags.items()}
+    return block.tobytes()
+
+
+def insert(path, marker, payload, before=b"\xff\xdb"):
+    start, found, end = path.read_bytes().partition(before)
+    path.write_bytes(start + bytes([0xFF, marker]) + struct.pack(">H", len(payload) + 2) + payload + found + end)
+
+
+def append(path, data):
+    path.write_bytes(path.read_bytes() + data)
+
+
+def png_text():
+    text = PngImagePlugin.PngInfo()
+    text.add_text("Title", "In the garage", zip=True)
+    return text
+
+
+def wide_profile():
+    """sRGB with its red and green swapped for a share of each other, so that its gamut is another."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    for tag, step in ((b"rXYZ", 5000), (b"gXYZ", -5000)):
+        at = struct.unpack_from(">I", profile, profile.index(tag) + 4)[0] + 8
+        struct.pack_into(">i", profile, at, struct.unpack_from(">i", profile, at)[0] + step)
+    return bytes(profile).replace("sRGB".encode("utf-16-be"), "Wide".encode("utf-16-be"))
+
+
+def exif_with_thumbnail():
+    thumbnail = jpeg(photo("cat").resize((160, 120)))
+    second = struct.pack("<H" + "HHII" * 2 + "I", 2, 513, 4, 1, 44, 514, 4, 1, len(thumbnail), 0)
+    return b"Exif\0\0II*\0" + struct.pack("<IHI", 8, 0, 14) + second + thumbnail
+
+
+def exif_with_unreadable_tag():
+    return b"Exif\0\0II*\0" + struct.pack("<IHHHI4sI", 8, 1, 0xC000, 99, 4, b"Anna", 0)
+
+
+def with_corner_clear(image):
+    clear = image.convert("RGBA")
+    clear.putpixel((0, 0), (128, 128, 128, 0))
+    return clear
+
+
+PLAIN_COPIES = {
+    **{f"{way.name}.jpg": lambda big, path, way=way: save(resized(big, 0.55, way), path) for way in WAYS},
+    "chat.jpg": lambda big, path: save(resized(big, 0.4), path, quality=60, progressive=True),
+    "opencv.jpg": lambda big, path: save(Image.fromarray(cv2.resize(np.asarray(big), (445, 300))), path),
+    "lossless.png": lambda big, path: save(resized(big), path),
+    "web.webp": lambda big, path: save(resized(big), path, quality=80),
+    "same exif.jpg": lambda big, path: save(resized(big), path, exif=exif(ExifImageWidth=445)),
+    "padded.jpg": lambda big, path: append(save(resized(big), path), bytes(100)),
+    "srgb.jpg": lambda big, path: save(
+        resized(big), path, icc_profile=ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PLAIN_COPIES)
+def test_plain_copy_is_spare(scan, root, name):
+    PLAIN_COPIES[name](Image.open(save(BIKE, root / "large.jpg", exif=exif(LensModel="Wide"))), root / name)
+    assert spares(scan()) == {name}
+
+
+HOLDING_MORE = {
+    "xmp.jpg": ("XMP", lambda small, path: save(small, path, xmp=XMP)),
+    "xmp.webp": ("XMP", lambda small, path: save(small, path, xmp=XMP)),
+    "caption.jpg": ("EXIF", lambda small, path: save(small, path, exif=exif(UserComment=b"ASCII\0\0\0Dad's"))),
+    "unreadable tag.jpg": ("EXIF", lambda small, path: save(small, path, exif=exif_with_unreadable_tag())),
+    "thumbnail.jpg": ("a thumbnail", lambda small, path: save(small, path, exif=exif_with_thumbnail())),
+    "comment.jpg": ("a comment", lambda small, path: save(small, path, comment=b"In the garage")),
+    "late comment.jpg": ("a comment", lambda small, path: insert(save(small, path), 0xFE, b"1987", b"\xff\xd9")),
+    "iptc.jpg": ("IPTC", lambda small, path: insert(save(small, path), 0xED, b"Photoshop 3.0\0")),
+    "credentials.jpg": ("embedded data", lambda small, path: insert(save(small, path), 0xEB, b"JP\0\0signed")),
+    "gain map.jpg": ("after the picture", lambda small, path: append(save(small, path), jpeg(small.convert("L")))),
+    "voice.jpg": ("after the picture", lambda small, path: append(save(small, path), b"RIFF....WAVE")),
+    "text.png": ("text", lambda small, path: save(small, path, pnginfo=png_text())),
+    "archive.png": ("after the picture", lambda small, path: append(save(small, path), b"PK\3\4")),
+    "clear.png": ("transparency", lambda small, path: save(with_corner_clear(small), path)),
+    "deep.png": ("16 bits", lambda small, path: cv2.imwrite(str(path), np.asarray(small)[..., ::-1] * np.uint16(257))),
+    "print.jpg": ("ink", lambda small, path: save(small.convert("CMYK"), path)),
+    "wide.jpg": ("colour profile", lambda small, path: save(small, path, icc_profile=wide_profile())),
+    "depth.heic": ("format", lambda small, path: save(small, path)),
+}
+
+
+@pytest.mark.parametrize("name", HOLDING_MORE)
+def test_copy_that_holds_more_than_its_pixels_stays_and_says_why(scan, root, name):
+    what, make = HOLDING_MORE[name]
+    save(BIKE, root / "large.jpg", exif=exif())
+    make(resized(BIKE), root / name)
+    members = scan()
+    assert not spares(members)
+    assert what in members[name].why_it_stays
+
+
+def test_metadata_that_the_keeper_has_too_is_not_lost(scan, root):
+    for name, image in (("large.jpg", BIKE), ("small.jpg", resized(BIKE))):
+        save(image, root / name, xmp=XMP, comment=b"Dad's", exif=exif_with_unreadable_tag())
+    assert spares(scan()) == {"small.jpg"}
+
+
+def plate(text):
+    image = BIKE.copy()
+    ImageDraw.Draw(image).rectangle((500, 400, 560, 420), "white")
+    return write(image, text, (503, 402), 14, fill="black")
+
+
+def blurred_in(image, box):
+    image = image.copy()
+    image.paste(image.crop(box).filter(ImageFilter.GaussianBlur(3)), box)
+    return image
+
+
+def with_red_spot(image):
+    pixels = np.array(image.convert("YCbCr"))
+    pixels[200:208, 300:308, 2] = 200
+    return Image.fromarray(pixels, "YCbCr").convert("RGB")
+
+
+def nudged(image):
+    y, x = np.mgrid[: image.height, : image.width].astype(np.float32)
+    shift = 2 * np.exp(-((x - 380) ** 2 + (y - 260) ** 2) / 150)
+    return Image.fromarray(cv2.remap(np.asarray(image), x + shift, y, cv2.INTER_CUBIC))
+
+
+def grainy(image, seed):
+    grain = np.random.default_rng(seed).normal(0, 7, (image.height, image.width, 1))
+    return Image.fromarray((np.asarray(image) + grain).clip(0, 255).astype(np.uint8))
+
+
+SHOWING_MORE = {
+    "plate blurred in the larger": (blurred_in(plate("KL 136"), (500, 400, 560, 420)), plate("KL 136")),
+    "plate blurred in the smaller": (plate("KL 136"), blurred_in(plate("KL 136"), (500, 400, 560, 420))),
+    "one digit": (plate("KL 136"), plate("KL 186")),
+    "initials in the last corner": (BIKE, write(BIKE, "jm", (725, 486), 10, fill="black")),
+    "red eye": (BIKE, with_red_spot(BIKE)),
+    "something moved": (BIKE, nudged(BIKE)),
+    "another frame's grain": (grainy(BIKE, 0), grainy(BIKE, 1)),
+    "a little brighter": (BIKE, ImageEnhance.Brightness(BIKE).enhance(1.03)),
+    "larger one smoothed": (BIKE.filter(ImageFilter.MedianFilter(5)), BIKE),
+}
+
+
+@pytest.mark.parametrize("quality", [70, 93])
+@pytest.mark.parametrize("change", SHOWING_MORE)
+def test_copy_that_shows_something_else_stays(scan, root, change, quality):
+    large, small = SHOWING_MORE[change]
+    save(large, root / "large.jpg", quality=93, exif=exif())
+    save(resized(small, 0.8), root / "small.jpg", quality=quality)
+    members = scan()
+    assert (members.keys(), spares(members)) == ({"large.jpg", "small.jpg"}, set())
+
+
+def test_small_change_is_seen_in_a_large_picture(scan, root):
+    large = resized(BIKE, 4.5)
+    save(large, root / "large.jpg", exif=exif())
+    save(resized(large, 0.8), root / "plain.jpg")
+    save(resized(write(large, "7", (3200, 2100), 16), 0.8), root / "marked.jpg")
+    assert spares(scan()) == {"plain.jpg"}
+
+
+COMPANIONS = {
+    "IMG 1.xmp": XMP,
+    "IMG 1.jpg.xmp": XMP,
+    "img 1.MOV": b"a Live Photo's film",
+    "IMG 1.AAE": b"<plist/>",
+    "IMG 1.wav": b"a memo",
+    "IMG 1.CR3": b"its RAW file",
+    "IMG 1.jpg.supplemental-metadata.json": b"{}",
+    "._IMG 1.jpg": b"\0\5\x16\7com.apple.metadata:_kMDItemUserTags",
+    ".picasa.ini": b"[IMG 1.jpg]\r\nstar=yes",
+    "captions.txt": b"IMG 1.jpg: the garage",
+    "CaptureOne/Settings153/IMG 1.jpg.cos": b"<SL/>",
+}
+
+
+def twins(root, *names):
+    """Identical files, each newer than the one before."""
+    for age, name in enumerate(names):
+        os.utime(save(BIKE, root / name), (1e9 + 1e5 * age,) * 2)
+
+
+def put(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize("companion", COMPANIONS)
+def test_of_twins_the_one_with_a_companion_stays(scan, root, companion):
+    twins(root, "old.jpg", "IMG 1.jpg")
+    put(root / companion, COMPANIONS[companion])
+    assert spares(scan()) == {"old.jpg"}
+
+
+@pytest.mark.parametrize(
+    ("name", "companion"), [("a(1).jpg", "a.jpg(1).json"), ("holiday " * 6 + "1.jpg", ("holiday " * 6)[:46] + ".json")]
+)
+def test_takeouts_odd_names_are_followed(scan, root, name, companion):
+    twins(root, "old.jpg", name)
+    put(root / companion, json.dumps({"description": "The garage"}).encode())
+    assert spares(scan()) == {"old.jpg"}
+
+
+def test_unrelated_files_are_no_companions(scan, root):
+    twins(root, "old.jpg", "a.jpg")
+    for name, data in {"ab.xmp": XMP, "._a.jpg": b"com.apple.quarantine", "list.txt": b"banana.jpg"}.items():
+        put(root / name, data)
+    assert spares(scan()) == {"a.jpg"}
+
+
+@pytest.mark.parametrize(("second_sidecar", "expected"), [(XMP, {"b/x.jpg"}), (XMP.replace(b"4", b"5"), set())])
+def test_twin_with_a_sidecar_goes_only_if_an_equal_one_stays(scan, root, second_sidecar, expected):
+    twins(root, "a/x.jpg", "b/x.jpg")
+    put(root / "a/x.xmp", XMP)
+    put(root / "b/x.xmp", second_sidecar)
+    assert spares(scan()) == expected
+
+
+def test_smaller_copy_with_a_sidecar_stays_and_its_twin_goes(scan, root):
+    save(BIKE, root / "large.jpg", exif=exif())
+    shutil.copy(save(resized(BIKE), root / "rated.jpg"), root / "twin.jpg")
+    put(root / "rated.xmp", XMP)
+    members = scan()
+    assert spares(members) == {"twin.jpg"}
+    assert "rated.xmp" in members["rated.jpg"].why_it_stays
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does Python set extended attributes")
+def test_twin_tagged_in_a_file_manager_stays(scan, root):
+    twins(root, "old.jpg", "tagged.jpg")
+    try:
+        os.setxattr(root / "tagged.jpg", "user.xdg.tags", b"family")
+    except OSError:
+        pytest.skip("this disk has no extended attributes")
+    assert spares(scan()) == {"old.jpg"}
+
+
+def test_sidecar_written_after_the_scan_stops_the_removal(library, scan, root):
+    twins(root, "old.jpg", "new.jpg")
+    spare = scan()["new.jpg"]
+    put(root / "new.xmp", XMP)
+    with pytest.raises(UnsafeRemoval, match=r"new\.xmp"):
+        library.check_removal(spare.photo, spare.covered_by)
+
+
+def zero_a_block(path):
+    before, data = path.stat(), bytearray(path.read_bytes())
+    data[len(data) * 7 // 8 : len(data) * 7 // 8 + 1024] = bytes(1024)
+    path.write_bytes(data)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_keeper_that_rotted_after_indexing_covers_nothing(scan, root):
+    twins(root, "old.jpg", "new.jpg")
+    assert spares(scan()) == {"new.jpg"}
+    zero_a_block(root / "old.jpg")
+    assert not spares(scan())
+
+
+def test_phones_bin_is_passed_over(library, scan, root):
+    twins(root, ".trashed-1700000000-a.jpg", ".pending-1700000000-a.jpg", "a.jpg")
+    assert not scan()
+    assert library.index().passed_over == 2
+
+
+@pytest.mark.parametrize("options", [{}, {"optimize": True}, {"progressive": True}])
+def test_zeroed_block_is_damage_and_a_flat_area_is_not(root, options):
+    assert not read_picture(save(Image.new("RGB", (3000, 2000)), root / "black.jpg", **options)).damaged
+    append(path := save(BIKE, root / "bike.jpg", exif=exif(MakerNote=bytes(2000))), bytes(2000))
+    assert not read_picture(path).damaged
+    zero_a_block(path)
+    assert read_picture(path).damaged
+
+
+def enlarged_with_grain(path):
+    save(grainy(resized(BIKE, 1.5), 0), path, exif=exif(ExifImageWidth=BIKE.width, ExifImageHeight=BIKE.height))
+
+
+BETTER_AND_WORSE = {
+    "sharpened enlargement": (
+        ("jpg", lambda path: save(BIKE, path, quality=95, exif=exif())),
+        ("jpg", lambda path: save(resized(BIKE, 1.5).filter(ImageFilter.SHARPEN), path, exif=exif())),
+    ),
+    "lossless sharpened enlargement": (
+        ("jpg", lambda path: save(BIKE, path, quality=95)),
+        ("png", lambda path: save(resized(BIKE, 2).filter(ImageFilter.UnsharpMask()), path)),
+    ),
+    "enlargement with invented detail": (
+        ("jpg", lambda path: save(BIKE, path, exif=exif(ExifImageWidth=BIKE.width, ExifImageHeight=BIKE.height))),
+        ("jpg", enlarged_with_grain),
+    ),
+    "wrecked": (
+        ("png", lambda path: save(resized(BIKE, 0.75), path)),
+        ("jpg", lambda path: save(BIKE, path, quality=15)),
+    ),
+    "8 bits": (
+        ("tif", lambda path: tifffile.imwrite(path, np.asarray(BIKE) * np.uint16(257), compression="zlib")),
+        ("jpg", lambda path: save(BIKE, path)),
+    ),
+    "conversion": (
+        ("heic", lambda path: save(BIKE, path, quality=60, exif=exif())),
+        ("jpg", lambda path: save(BIKE, path, quality=97, exif=exif())),
+    ),
+    "grey": (
+        ("jpg", lambda path: save(BIKE, path, quality=80)),
+        ("jpg", lambda path: save(BIKE.convert("L"), path, quality=98)),
+    ),
+    "zeroed block": (
+        ("bmp", lambda path: save(BIKE, path)),
+        ("bmp", lambda path: zero_a_block(save(BIKE, path))),
+    ),
+}
+
+
+@pytest.mark.parametrize("flaw", BETTER_AND_WORSE)
+def test_larger_or_older_is_not_better(scan, root, flaw):
+    (good, make_good), (bad, make_bad) = BETTER_AND_WORSE[flaw]
+    make_good(root / f"good.{good}")
+    make_bad(root / f"bad.{bad}")
+    os.utime(root / f"bad.{bad}", (1e9, 1e9))
+    members = scan()
+    assert (keepers(members), spares(members)) == ({f"good.{good}"}, set())
+
+
+def test_copy_of_a_version_is_covered_by_that_version(scan, root):
+    save(BIKE, root / "colour.jpg")
+    save(BIKE.convert("L"), root / "grey.jpg")
+    save(resized(BIKE.convert("L")), root / "small.jpg")
+    assert scan()["small.jpg"].covered_by.path.name == "grey.jpg"
+
+
+def bill(amount):
+    return write(resized(prose(0, 20), 2), f"Total due: {amount}", (100, 2000), 26, fill="black")
+
+
+@pytest.mark.parametrize("factor", [1, 0.6])
+def test_pages_that_differ_in_a_digit_stay_apart_even_beside_a_blurred_copy(library, scan, root, factor):
+    save(bill("1,360.00"), root / "first.png")
+    save(resized(bill("1,860.00"), factor), root / "second.png")
+    assert not scan()
+    save(resized(bill("1,360.00"), 0.15), root / "tiny.png")
+    assert len(scan()) == 2
+
+
+@pytest.mark.parametrize(
+    ("second", "changed", "grouped"),
+    [
+        ({"taken": "2020:01:01 15:45:00"}, False, True),
+        ({"taken": "2020:01:01 11:00:00"}, True, False),
+        ({"taken": "2023:01:01 10:00:00"}, False, False),
+        ({"taken": "2020:01:01 10:00:01"}, False, False),
+        ({"SubsecTimeOriginal": "75"}, True, False),
+        ({"SubsecTimeOriginal": "500"}, True, True),
+    ],
+)
+def test_only_a_corrected_time_zone_joins_different_times(scan, root, second, changed, grouped):
+    save(BIKE, root / "first.jpg", exif=exif(SubsecTimeOriginal="50"))
+    save(with_red_spot(BIKE) if changed else BIKE, root / "second.jpg", exif=exif(**second))
+    assert bool(scan()) == grouped
+
+
+def test_undated_copy_joins_its_own_shot_and_bridges_nothing(scan, root):
+    later = write(BIKE, "X", (300, 40), 30)
+    save(BIKE, root / "january.jpg", exif=exif())
+    save(later, root / "july.jpg", exif=exif("2020:07:19 10:00:00"))
+    save(resized(later), root / "chat.jpg")
+    members = scan()
+    assert (members.keys(), spares(members)) == ({"july.jpg", "chat.jpg"}, {"chat.jpg"})
+
+
+def test_dismissal_holds_when_a_third_copy_appears(library, scan, root):
+    save(BIKE, root / "large.jpg")
+    save(resized(BIKE), root / "small.jpg")
+    scan()
+    library.dismiss(*library.duplicates())
+    save(resized(BIKE, 0.8), root / "third.jpg")
+    members = scan()
+    assert len(members) == 2 and "third.jpg" in members
+
+
+def test_dismissal_does_not_hide_later_identical_copies(library, scan, root):
+    twins(root, "print/a.jpg", "album/a.jpg")
+    save(resized(BIKE), root / "small.jpg")
+    scan()
+    library.dismiss(*library.duplicates())
+    assert not scan()
+    twins(root, "b.jpg")
+    shutil.copy(root / "small.jpg", root / "small again.jpg")
+    assert spares(scan()) == {"b.jpg", "small again.jpg"}
+
+
+def test_trashing_forgets_what_went_and_never_takes_both_twins(library, scan, root, tmp_path):
+    twins(root, "a.jpg", "copy/b.jpg")
+    first = scan()["copy/b.jpg"]
+    crossed = type(first)(first.covered_by, Role.IDENTICAL, first.photo)
+    outcomes = library.trash([first, crossed], lambda path: path.rename(tmp_path / path.name))
+    assert outcomes[first] is None and "can't be reached" in outcomes[crossed]
+    assert [photo.path.name for photo in library.photos()] == ["a.jpg"]
+    assert library.index().offline == 0
