@@ -103,6 +103,7 @@ PLAIN_COPIES = {
     **{f"{way.name}.jpg": lambda big, path, way=way: save(resized(big, 0.55, way), path) for way in WAYS},
     "chat.jpg": lambda big, path: save(resized(big, 0.4), path, quality=60, progressive=True),
     "opencv.jpg": lambda big, path: save(Image.fromarray(cv2.resize(np.asarray(big), (445, 300))), path),
+    "centred.png": lambda big, path: save(big.resize((601, 405), WAYS.LANCZOS, (0, 0.33, 741, 499.67)), path),
     "lossless.png": lambda big, path: save(resized(big), path),
     "web.webp": lambda big, path: save(resized(big), path, quality=80),
     "same exif.jpg": lambda big, path: save(resized(big), path, exif=exif(ExifImageWidth=445)),
@@ -117,6 +118,13 @@ PLAIN_COPIES = {
 def test_plain_copy_is_spare(scan, root, name):
     PLAIN_COPIES[name](Image.open(save(BIKE, root / "large.jpg", exif=exif(LensModel="Wide"))), root / name)
     assert spares(scan()) == {name}
+
+
+@pytest.mark.parametrize("profile", [None, wide_profile()])
+def test_copy_that_kept_or_dropped_the_profile_is_spare(scan, root, profile):
+    save(BIKE, root / "large.jpg", icc_profile=wide_profile())
+    save(resized(BIKE), root / "small.jpg", icc_profile=profile)
+    assert spares(scan()) == {"small.jpg"}
 
 
 HOLDING_MORE = {

@@ -15,6 +15,7 @@ from PIL.ExifTags import IFD, Base
 
 from inlier.engine.duplicates.metadata import Metadata, read_all_metadata
 from inlier.engine.errors import UnreadablePicture
+from inlier.engine.images.colour import is_srgb
 from inlier.engine.images.decode import decode
 from inlier.engine.images.formats import RAW_EXTENSIONS
 from inlier.engine.library.catalogue import is_at_hand
@@ -37,6 +38,15 @@ class Original:
     def image(self) -> Image.Image:
         """The upright sRGB picture, at full resolution."""
         return Image.fromarray(decode(self.photo.path).pixels)
+
+    @cached_property
+    def as_stored(self) -> Image.Image:
+        """The same without regard to its colour profile."""
+        return Image.fromarray(decode(self.photo.path, use_profile=False).pixels)
+
+    @property
+    def has_profile(self) -> bool:
+        return bool(profile := self._header.info.get("icc_profile")) and not is_srgb(profile)
 
     @cached_property
     def metadata(self) -> Metadata:

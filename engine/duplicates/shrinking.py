@@ -4,7 +4,8 @@ The larger picture is shrunk as the smaller may have been, and saved as it was. 
 two must then differ by no more than that saving explains.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -22,7 +23,7 @@ Resampler = Callable[[Image.Image, tuple[int, int], Box], Image.Image]
 class _Allowance(NamedTuple):
     """How far a plain copy may differ from what is expected, in grey levels."""
 
-    floor: float  # for rounding
+    floor: float | np.ndarray  # for rounding; JPEG rounds the two chroma channels more coarsely
     of_noise: float  # times the noise of saving
     of_detail: float  # times the local detail, for the ways in which resamplers differ
 
@@ -32,9 +33,10 @@ class _Allowance(NamedTuple):
 
 _TILE = 768  # pixels; compared a tile at a time, so that memory stays small and a difference ends the work
 _PROBE = 192  # pixels; enough to tell the resamplers apart
+_UNSEEN_SHIFT = 0.03  # pixels
 _GRAIN = 0.7  # the blur, in pixels, that takes out single-pixel noise and leaves the thinnest legible stroke
 # Just above what plain copies reach at their worst point, with any common resampler and quality.
-_AT_A_POINT = _Allowance(floor=2.5, of_noise=2.0, of_detail=0.25)
+_AT_A_POINT = _Allowance(floor=np.array([1.4, 2.8, 2.8], np.float32), of_noise=2.0, of_detail=0.22)
 # Noise evens out over an area, so a faint change of tone, colour or grain shows there.
 _OVER_AN_AREA = _Allowance(floor=1.2, of_noise=1.3, of_detail=0.12)
 _AREA = 32  # pixels
@@ -70,25 +72,52 @@ def have_one_shape(a: tuple[int, int], b: tuple[int, int]) -> bool:
 
 def is_shrunk_from(small: Original, large: Original) -> bool:
     """Whether `small` shows nothing but what `large` does. They may be of one size."""
-    (width, height), source = small.image.size, large.image
-    if not have_one_shape((width, height), source.size):
+    if not have_one_shape(small.image.size, large.image.size):
         return False
+    return any(
+        _matches(small, copy, source, extent)
+        for copy, image in _colourings(small, large)
+        for source, extent in _framings(image, copy.size)
+    )
+
+
+def _colourings(small: Original, large: Original) -> Iterator[tuple[Image.Image, Image.Image]]:
+    """A tool converts to sRGB, or else shrinks the stored values and keeps or drops their profile."""
+    yield small.image, large.image
+    if large.has_profile:
+        yield small.as_stored, large.as_stored
+
+
+def _framings(source: Image.Image, size: tuple[int, int]) -> Iterator[tuple[Image.Image, Box]]:
+    """A tool stretches the frame to the rounded size, or else keeps its proportions about the centre."""
+    yield source, (0, 0, *source.size)
+    scale = max(source.size) / max(size)
+    x, y = ((whole - scale * part) / 2 for whole, part in zip(source.size, size, strict=True))
+    if max(abs(x), abs(y)) > _UNSEEN_SHIFT * scale:
+        margin = math.ceil(max(abs(x), abs(y))) + 1
+        padded = Image.fromarray(cv2.copyMakeBorder(np.asarray(source), *[margin] * 4, cv2.BORDER_REPLICATE))
+        yield padded, (margin + x, margin + y, margin + source.width - x, margin + source.height - y)
+
+
+def _matches(small: Original, copy: Image.Image, source: Image.Image, extent: Box) -> bool:
+    """Whether `copy`, a picture of the file `small`, is the `extent` of `source`."""
+    (width, height), (x0, y0, x1, y1) = copy.size, extent
 
     def predicted(resampler: Resampler, box: tuple[int, int, int, int]) -> Image.Image:
-        left, top, right, bottom = box
-        x, y = source.width, source.height
-        in_source = left * x / width, top * y / height, right * x / width, bottom * y / height
-        return resampler(source, (right - left, bottom - top), in_source)
+        (left, right), (top, bottom) = (
+            np.interp(box[::2], (0, width), (x0, x1)),
+            np.interp(box[1::2], (0, height), (y0, y1)),
+        )
+        return resampler(source, (box[2] - box[0], box[3] - box[1]), (left, top, right, bottom))
 
     probe = small.busiest_box(_PROBE)
-    seen = np.asarray(small.image.crop(probe))
+    seen = np.asarray(copy.crop(probe))
     resampler = min(_RESAMPLERS, key=lambda each: cv2.norm(seen, np.asarray(predicted(each, probe))))
     for left, top in product(range(0, width, _TILE), range(0, height, _TILE)):
         # Tiles overlap, so that the last one is never a sliver.
-        right, bottom = min(left + _TILE, width), min(top + _TILE, height)
-        box = max(left - _AREA, 0), max(top - _AREA, 0), right, bottom
+        box = max(left - _AREA, 0), max(top - _AREA, 0), min(left + _TILE, width), min(top + _TILE, height)
         expected = predicted(resampler, box)
-        if not _is_explained(small.image.crop(box), expected, small.saved_alike(expected)):
+        if not _is_explained(copy.crop(box), expected, small.saved_alike(expected)):
             return False
     return True
 

@@ -32,6 +32,8 @@ def make_group(
     for files in sorted(contents, key=lambda files: (files[0] is not keeper, -files[0].area)):
         is_whole = files[0].content in full_frames
         peers = [version for version in staying if (version.content in full_frames) == is_whole]
+        # A version that is larger than the keeper is an enlargement, or flawed.
+        peers = [version for version in peers if not is_smaller(keeper, version)]
         original, objection = _original_of(files[0], peers, inspector)
         own = list(_roles(files, keeper, staying[original] if original else [], objection, safety))
         if not original:

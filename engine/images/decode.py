@@ -67,6 +67,7 @@ class _Need(NamedTuple):
     scale_for: ScaleFor
     when_large: AbstractContextManager[object]
     enough: float
+    use_profile: bool
 
 
 def decode(
@@ -74,6 +75,7 @@ def decode(
     scale_for: ScaleFor = lambda *_: 1,
     when_large: AbstractContextManager[object] = _UNGUARDED,
     enough: float = 1,
+    use_profile: bool = True,
 ) -> Picture:
     """Decode a file or its bytes. The re-entrant `when_large` is held while LARGE pixels are in memory.
 
@@ -85,7 +87,7 @@ def decode(
             if (pixels := jxl_pixels(stream)) > PIXEL_LIMIT:
                 raise UnreadablePicture(_TOO_LARGE)
             with when_large if pixels > LARGE else _UNGUARDED:
-                return _decode(stream, named_raw, _Need(scale_for, when_large, enough))
+                return _decode(stream, named_raw, _Need(scale_for, when_large, enough, use_profile))
     except UnreadablePicture:
         raise
     except Image.DecompressionBombError as error:
@@ -162,7 +164,7 @@ def _shrunk(image: Image.Image, size: tuple[int, int], need: _Need) -> Image.Ima
         raise UnreadablePicture(_TOO_LARGE)
     scale = min(need.scale_for(*size), 1)
     width, height = (max(1, round(side * scale)) for side in size)
-    profile = image.info.get("icc_profile")
+    profile = image.info.get("icc_profile") if need.use_profile else None
     least = math.ceil(need.enough * width), math.ceil(need.enough * height)
     _, extent = image.draft(None, least) or (None, None)  # a reduced JPEG ends within its last pixel
     if extent:
