@@ -22,7 +22,10 @@ LibraryOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
-_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) != "\n"}
+# With Unicode's line breaks, and the marks that reverse what follows them.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))} | {
+    code: f"\\u{code:04x}" for code in (*range(0x2028, 0x202F), *range(0x2066, 0x206A))
+}
 
 
 def open_library(location: Path | None, create: bool = False) -> "Library":
@@ -44,15 +47,27 @@ def library_if_any(location: Path | None) -> "Iterator[Library]":
 
 
 def check_table_name(file: Path | None) -> None:
-    if file and file.suffix.lower() in EXTENSIONS:
-        raise typer.BadParameter(f"{file} is a picture's name.", param_hint="--csv")
+    """Refuse a name for --csv unless the table would replace nothing, or another table."""
+    from inlier.engine.report import is_table
+
+    if not file:
+        return
+    if file.suffix.lower() in EXTENSIONS:
+        raise typer.BadParameter(f"{one_line(str(file))} is a picture's name.", param_hint="--csv")
+    if file.is_file() and file.stat().st_size and not is_table(file):
+        problem = f"{one_line(str(file))} is already there, and is not a CSV file. Choose another name."
+        raise typer.BadParameter(problem, param_hint="--csv")
+
+
+def one_line(text: str) -> str:
+    """File names may hold anything, including line breaks and what a terminal would obey."""
+    return printable(text).translate(_CONTROLS)
 
 
 def show(text: str, error: bool = False) -> None:
-    """File names may hold anything, including what a terminal would obey or can't encode."""
     stream = sys.stderr if error else sys.stdout
     encoding = stream.encoding or "utf-8"
-    print(printable(text).translate(_CONTROLS).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    print(one_line(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def say(text: str) -> None:

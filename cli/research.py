@@ -8,7 +8,17 @@ from typing import Annotated
 
 import typer
 
-from inlier.cli.console import JsonOption, LibraryOption, emit, library_if_any, open_library, progress_bar, say, show
+from inlier.cli.console import (
+    JsonOption,
+    LibraryOption,
+    emit,
+    library_if_any,
+    one_line,
+    open_library,
+    progress_bar,
+    say,
+    show,
+)
 from inlier.engine.errors import InlierError
 
 
@@ -25,9 +35,9 @@ def _needing_extra() -> Iterator[None]:
 
 def _check_output(path: Path, suffix: str) -> None:
     if path.suffix.lower() != suffix:
-        raise typer.BadParameter(f"{path} needs a name that ends in {suffix}.")
+        raise typer.BadParameter(f"{one_line(str(path))} needs a name that ends in {suffix}.")
     if not path.parent.is_dir():
-        raise typer.BadParameter(f"There is no folder {path.parent}.")
+        raise typer.BadParameter(f"There is no folder {one_line(str(path.parent))}.")
 
 
 def train(

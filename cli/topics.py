@@ -38,11 +38,9 @@ def list_topics(
         if json:
             emit({"topic": topic.number, "size": topic.size, "photos": [photo.path for photo in topic.photos]})
         else:
-            show(
-                "\n  ".join(
-                    [f"Topic {topic.number}: {counted(topic.size, 'photo')}", *(str(p.path) for p in topic.photos)]
-                )
-            )
+            show(f"Topic {topic.number}: {counted(topic.size, 'photo')}")
+            for photo in topic.photos:
+                show(f"  {photo.path}")
 
 
 @app.command()
@@ -76,4 +74,5 @@ def search(
     if json:
         emit({"signature": text, "matches": [{"path": photo.path, "score": score} for photo, score in found]})
     else:
-        show("\n".join(f"{score:7.2f}  {photo.path}" for photo, score in found) or "No photo is on these topics.")
+        for line in [f"{score:7.2f}  {photo.path}" for photo, score in found] or ["No photo is on these topics."]:
+            show(line)

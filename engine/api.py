@@ -127,8 +127,15 @@ class Library:
             added = [stored(path) for path in paths]
             folders.add(self._record, added)
             chosen = added or folders.roots(self._record)
-            refresh = Refresh(self._record, chosen, control or Control(), on_progress, self._save_if_far_behind)
-            report = refresh.run(workers or all_cores(), [] if paths else [os.fsencode(path) for path in changed])
+            refresh = Refresh(
+                self._record,
+                chosen,
+                workers or all_cores(),
+                control or Control(),
+                on_progress,
+                self._save_if_far_behind,
+            )
+            report = refresh.run([] if paths else [os.fsencode(path) for path in changed])
             if not report.cancelled:
                 on_progress(Progress(Stage.SAVING))
                 if spans.is_behind(self._record):
@@ -290,7 +297,11 @@ class Library:
         """
         from inlier.engine.library.watching import watch
 
-        return watch(lambda: [as_path(root) for root in folders.roots(self._record)], self.location, stop)
+        def roots() -> list[Path]:
+            with self._record.snapshot():
+                return [as_path(root) for root in folders.roots(self._record)]
+
+        return watch(roots, self.location, stop)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:

@@ -9,6 +9,10 @@ class UnreadablePicture(InlierError):
     """A file is missing, is no picture, is broken, or is past a limit."""
 
 
+class PassingFault(UnreadablePicture):
+    """A file could not be read for a cause that may pass: memory, the disk, the network or another program's lock."""
+
+
 class BadDescriptor(UnreadablePicture):
     """A descriptor file is cut, garbled, too new, or was made with other tables."""
 

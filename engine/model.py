@@ -2,7 +2,6 @@
 
 import io
 import json
-import zipfile
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
@@ -19,11 +18,13 @@ from inlier.engine.errors import InlierError
 from inlier.engine.matching.correspondences import MatchWeights
 from inlier.engine.matching.fusion import Decisions, Fusion
 from inlier.engine.signatures.dense import Projection
+from inlier.engine.signatures.layout import BITS
 from inlier.engine.signatures.words import Vocabulary
 from inlier.engine.tables import Tables, read_arrays
 from inlier.resources import shipped_tables
 
 FORMAT = 1
+_POSITIVE = ("mixture.weights", "mixture.deviations", "locations.counts")
 _LARGEST_FILE = 100_000_000
 
 
@@ -46,13 +47,16 @@ class Model:
     def codec(self) -> Codec:
         return Codec(self.ternary, self.mixture, self.scfv, self.locations)
 
-    def to_bytes(self) -> bytes:
-        arrays: dict[str, Any] = {
-            f"{group}.{table.name}": _narrowest(getattr(tables, table.name))
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {
+            f"{group}.{table.name}": getattr(tables, table.name)
             for group, tables in vars(self).items()
             if isinstance(tables, Tables)
             for table in fields(tables)
         }
+
+    def to_bytes(self) -> bytes:
+        arrays: dict[str, Any] = {name: _narrowest(table) for name, table in self.arrays().items()}
         file = io.BytesIO()
         np.savez(file, format=FORMAT, provenance=json.dumps(self.provenance), **arrays)
         return file.getvalue()
@@ -69,14 +73,31 @@ class Model:
                 if group != "provenance"
             }
             return cls(**groups, provenance=json.loads(arrays["provenance"].item()))
-        except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as error:
+        except InlierError:
+            raise
+        except Exception as error:  # zipfile and numpy raise nearly anything on a garbled file.
             raise InlierError("The model is damaged, or is not one that `inlier train` wrote.") from error
 
 
 def read_model(file: Path) -> Model:
     if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
         raise InlierError(f"{file} is not a model file.")
-    return Model.from_bytes(file.read_bytes())
+    model = Model.from_bytes(file.read_bytes())
+    if name := _altered_table(model):
+        raise InlierError(f"{file} is not as `inlier train` wrote it: its table {name} can't be right.")
+    return model
+
+
+def _altered_table(model: Model) -> str | None:
+    """Name a table that no training gives. Kernels check no bounds, so one of another shape could crash them."""
+    tables, shapes = model.arrays(), {name: table.shape for name, table in shipped_model().arrays().items()}
+    branches, leaves = (*model.vocabulary.leaves.shape, 0, 0)[:2]
+    if 8 <= min(branches, leaves) <= max(branches, leaves) <= 256:  # a query looks in 8, and each is kept in a byte
+        shapes |= {"vocabulary.branches": (branches, BITS), "vocabulary.leaves": (branches, leaves, BITS)}
+    for name, table in tables.items():
+        if table.shape != shapes[name] or not np.isfinite(table).all() or (name in _POSITIVE and table.min() <= 0):
+            return name
+    return None
 
 
 @cache

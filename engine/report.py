@@ -1,9 +1,11 @@
 """Results as tables: the outcomes of many lookups, and groups of duplicates."""
 
+import codecs
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import TextIO
 
 from inlier.engine.library.paths import printable
@@ -12,6 +14,7 @@ from inlier.engine.results import DuplicateGroup, Match, Results, Verdict
 _SURE_INLIERS = 25
 _WORTH_A_LOOK = 0.5  # the score at which an unverified result is as likely right as wrong
 _COLUMNS = "query outcome rank path verdict relation mirrored inliers score width height taken online note".split()  # noqa: SIM905
+_GROUP_COLUMNS = ["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"]
 
 
 class Outcome(StrEnum):
@@ -99,7 +102,7 @@ def group_as_json(group: DuplicateGroup) -> dict[str, object]:
 
 def write_groups_csv(groups: Iterable[DuplicateGroup], file: TextIO) -> None:
     writer = csv.writer(file)
-    writer.writerow(["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"])
+    writer.writerow(_GROUP_COLUMNS)
     for number, group in enumerate(groups, 1):
         for member in group.members:
             photo, reason = member.photo, group.reason if member.photo is group.keeper else member.why_it_stays
@@ -107,6 +110,14 @@ def write_groups_csv(groups: Iterable[DuplicateGroup], file: TextIO) -> None:
             writer.writerow(
                 [number, _as_text(str(photo.path)), member.role, member.safe_to_lose, *facts, _as_text(reason)]
             )
+
+
+def is_table(file: Path) -> bool:
+    """Whether a file is one of these tables under any name, or is text with a CSV file's name."""
+    with file.open("rb") as stream:
+        start = stream.read(4096).removeprefix(codecs.BOM_UTF8)
+    is_ours = start.startswith(tuple(",".join(columns[:3]).encode() for columns in (_COLUMNS, _GROUP_COLUMNS)))
+    return is_ours or (file.resolve().suffix.lower() == ".csv" and b"\0" not in start)
 
 
 def _as_text(text: str) -> str:

@@ -4,12 +4,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from inlier.engine.api import Control, Library, LibraryBusy, LibraryError, Progress, Stage
+from inlier.engine.api import Control, Library, LibraryBusy, Progress, Stage
 from inlier.gui.jobs import Lane
 
 _TICK_MS = 200
@@ -101,9 +100,8 @@ class Indexer(QObject):
             self._watcher.join()
 
     def _watch(self) -> None:
-        with suppress(LibraryError):  # the library's own disk has gone, which the next search or refresh reports
-            for changed in self._library.changes(self._stop):
-                self._due.emit(changed)
+        for changed in self._library.changes(self._stop):
+            self._due.emit(changed)
 
     def _interrupt(self) -> bool:
         if self._run:

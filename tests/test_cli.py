@@ -6,11 +6,13 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from inlier.cli.app import COMMANDS, with_command, with_wildcards_filled
 from inlier.cli.main import main
-from samples import crop, photo, save
+from inlier.resources import FOLDER
+from samples import crop, jpeg, photo, save
 
 
 @pytest.fixture
@@ -89,6 +91,49 @@ def test_undecodable_name_survives_json_text_and_csv(inlier, tmp_path, quick):
 @pytest.mark.skipif(sys.platform != "win32", reason="only Windows has names in UTF-16")
 def test_name_with_half_an_emoji_is_printed(inlier):
     assert r"cut \xed\xa0\xbd.jpg can't be read" in inlier("search", "cut \ud83d.jpg")[2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs arbitrary file names")
+@pytest.mark.parametrize("control", ["\n", "\r", "\x1b[1A", "\x85", "\u2028", "\u202e"])
+def test_a_name_cannot_forge_a_line(inlier, tmp_path, quick, control):
+    folder = tmp_path / f"odd{control}spare"
+    for name in ("a", "b"):
+        path = save(photo("cat"), folder / f"{name}{control}spare.jpg")
+    (folder / f"bad{control}spare.jpg").touch()
+    commands = ["index", folder], ["status"], ["duplicates"], ["search", path], ["search", path, "--csv", path]
+    for command in (*commands, ["index", folder / "missing"], ["evaluate", folder]):
+        printed = "".join(inlier(*command)[1:])
+        assert "odd" in printed and f"odd{control}" not in printed
+
+
+@pytest.mark.parametrize("command", [["duplicates"], ["search", "missing.jpg"]])
+def test_csv_replaces_only_a_table(inlier, indexed, tmp_path, command):
+    files = {"notes.txt": b"Dear all, hello", "photo.csv": jpeg(photo("cat")), "old.csv": b"a,b", "empty": b""}
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+        code, _, err = inlier(*command, "--csv", tmp_path / name, "--library", indexed.location)
+        refused = name in ("notes.txt", "photo.csv")
+        assert (code == 2, "not a CSV file" in err, (tmp_path / name).read_bytes() == data) == (refused,) * 3
+    assert inlier(*command, "--csv", tmp_path / "empty", "--library", indexed.location)[0] != 2
+
+
+@pytest.mark.parametrize(
+    ("table", "alter"),
+    [
+        ("vocabulary.leaves", lambda table: table[..., :32]),
+        ("vocabulary.branches", lambda table: table[:5]),
+        ("ternary.low", lambda table: table[:100]),
+        ("mixture.means", lambda table: table * np.nan),
+        ("mixture.deviations", lambda table: 0 * table),
+        ("fusion.after", lambda _: np.array(["a"])),
+        ("format", lambda _: np.array("one")),
+    ],
+)
+def test_altered_model_is_refused(inlier, tmp_path, table, alter):
+    with np.load(FOLDER / "model.npz") as arrays:
+        np.savez(tmp_path / "model.npz", **{**arrays, table: alter(arrays[table])})
+    code, _, err = inlier("index", "--model", tmp_path / "model.npz")
+    assert code == 1 and "`inlier train` wrote" in err
 
 
 def test_match_draws_but_never_over_a_photo(inlier, album, query, tmp_path):

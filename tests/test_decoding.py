@@ -96,7 +96,7 @@ def test_raw_uses_its_preview_only_if_that_is_large_enough(tmp_path, name, previ
     assert np.corrcoef(picture.pixels[..., 1].ravel(), upright[..., 1].ravel())[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("extension", ["jpg", "heic", "png", "webp"])
+@pytest.mark.parametrize("extension", ["jpg", "heic", "png", "webp", "jxl"])
 def test_date_camera_and_place_are_stored(tmp_path, library, quick, extension):
     exif = Image.Exif()
     exif.update({Base.Make: "Canon", Base.Model: "Canon EOS 6D"})
@@ -106,6 +106,14 @@ def test_date_camera_and_place_are_stored(tmp_path, library, quick, extension):
     (stored,) = library.photos()
     assert (stored.taken, stored.camera) == (datetime(2019, 6, 6, 7, 29, 51), "Canon EOS 6D")
     assert stored.place == pytest.approx((-33.86, 151.2))
+
+
+def test_exif_whose_tags_overlap_is_read(tmp_path):
+    """Some cameras point several tags at the same bytes."""
+    text = b"Acme One".ljust(400, b"\0")
+    tags = b"".join(struct.pack("<HHII", tag, 2, len(text), 62) for tag in (270, 271, 272, 305))
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 4) + tags + bytes(4) + text
+    assert read_picture(save(CAT, tmp_path / "a.jpg", exif=exif)).metadata.camera == "Acme One"
 
 
 @pytest.mark.parametrize("exif", [b"Exif\0\0II*\0\xff\xff\xff\x7fgarbage", b"Exif\0\0nonsense"])

@@ -1,7 +1,9 @@
 """Interruptions, crashes, full disks, and damage to the library's files."""
 
+import errno
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -9,11 +11,13 @@ import threading
 import time
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from inlier.engine.api import Control, Library, LibraryBusy, LibraryError, Stage
-from inlier.engine.library import schema, workers
+from inlier.engine.images import decode
+from inlier.engine.library import reading, scanning, schema, workers
 from inlier.engine.library.record import Record
 from inlier.engine.model import shipped_model
 from inlier.engine.search import spans
@@ -125,6 +129,61 @@ def test_file_that_kills_or_hangs_a_decoder_is_skipped(library, few, monkeypatch
         [("002", workers.CRASHED)],
     )
     assert library.index().unchanged == 6
+
+
+@pytest.mark.parametrize(
+    "fault", [MemoryError(), OSError(errno.EIO, "Input/output error"), PermissionError(errno.EACCES, "It is in use")]
+)
+def test_passing_fault_is_tried_again_at_the_next_refresh(library, few, quick, monkeypatch, fault):
+    with monkeypatch.context() as patch:
+        patch.setattr(decode, "_shrunk", Mock(side_effect=fault))
+        assert len(library.index(few).skipped) == 6
+    report = library.index()
+    assert (report.extracted, report.skipped) == (6, ())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows kills no process for its memory")
+def test_decoder_that_the_system_killed_is_tried_again(library, few, monkeypatch):
+    script = "import os; from inlier.engine.library import worker as w; w.decode = lambda *_: os.kill(os.getpid(), 9)"
+    for file in sorted(few.iterdir())[1:]:
+        file.unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "COMMAND", [sys.executable, "-c", script + "; w.serve()"])
+        assert "lack of memory" in library.index(few).skipped[0].reason
+    assert library.index().extracted == 1
+
+
+def test_skipped_file_is_tried_again_after_an_upgrade_only(library, few, quick, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(decode, "_FORMATS", ("PNG",))
+        assert len(library.index(few).skipped) == 6
+    assert library.index().extracted == 0
+    monkeypatch.setattr("inlier.engine.library.indexing.decoders", lambda: "newer")
+    assert library.index().extracted == 6
+
+
+def test_watcher_survives_a_database_error(library, few, quick, monkeypatch):
+    library.index(few)
+    errors = [sqlite3.OperationalError("disk I/O error"), *[[bytes(few)]] * 99]
+    monkeypatch.setattr("inlier.engine.library.folders.roots", Mock(side_effect=errors))
+    with closing(library.changes(threading.Event())) as changes:
+        assert next(changes) == set()
+
+
+def test_move_to_a_new_model_opens_no_cloud_placeholder(tmp_path, library, few, quick, monkeypatch):
+    os.utime(shutil.copy(few / "000.jpg", few / "0.jpg"), (1e9, 1e9))
+    library.index(few)
+    model = shipped_model()
+    (tmp_path / "model.npz").write_bytes(
+        replace(model, ternary=replace(model.ternary, low=model.ternary.low - 1)).to_bytes()
+    )
+    library.use_model(tmp_path / "model.npz")
+    opened = Mock(wraps=reading.digest_of)
+    monkeypatch.setattr(scanning, "is_placeholder", lambda status: status.st_mtime == 1e9)
+    monkeypatch.setattr(reading, "digest_of", opened)
+    library.index()
+    assert library.status().awaiting_model is None
+    assert sorted(call.args[0].name for call in opened.call_args_list) == [f"{seed:03}.jpg" for seed in range(6)]
 
 
 def test_worker_that_cannot_start_blames_no_photo(library, few, monkeypatch):

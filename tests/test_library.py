@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 from inlier.engine.api import Library, LibraryError
 from inlier.engine.library import reading, scanning
-from samples import blobs, crop, jpeg, save
+from samples import blobs, jpeg, save
 
 pytestmark = pytest.mark.usefixtures("quick")
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="needs links and arbitrary file names")
@@ -144,52 +144,6 @@ def test_refresh_extracts_only_new_content(library, root):
     assert (report.extracted, report.recognised, report.removed, report.offline) == (1, 3, 1, 0)
     assert held(library, root) == ["a.jpg", "c.jpg", "copy.jpg", "holiday/d.jpg", "holiday/e.jpg"]
     assert not any(found.verified for seed in (1, 2) for found in library.search(jpeg(blobs(seed))).matches)
-
-
-def test_editing_every_photo_is_not_mistaken_for_another_disk(library, root):
-    put(root, "a.jpg", "b.jpg", "c.jpg", first=20)
-    assert library.index().extracted == 3
-
-
-def another_disk(folder):
-    put(folder, "a.jpg", "b.jpg", "d.jpg", "e.jpg", *(f"other{n}.jpg" for n in range(8)), first=50)
-
-
-@pytest.mark.parametrize("stand_in", [lambda _: None, Path.mkdir, another_disk])
-@pytest.mark.parametrize("part", ["", "trip"])
-def test_offline_folder_stays_searchable_and_comes_back(tmp_path, library, root, part, stand_in):
-    before, folder = held(library, root), root / part
-    folder.rename(tmp_path / "unplugged")
-    stand_in(folder)
-    for _ in range(2):
-        library.index()
-        assert held(library, root, online=False) == [name for name in before if name.startswith(part)]
-    (state,) = library.status().folders
-    assert state.online == bool(part)
-    assert folder in state.offline_folders
-    best = library.search(jpeg(crop(blobs(3), 0.5))).matches[0]
-    assert (best.path.name, best.photo.online) == ("d.jpg", False)
-    assert best.inliers > 20
-    assert library.thumbnail(best.photo)
-
-    shutil.rmtree(folder, ignore_errors=True)
-    (tmp_path / "unplugged").rename(folder)
-    assert library.index().extracted == 0
-    assert held(library, root) == before
-
-
-def test_mass_loss_is_pruned_only_on_request(library, root):
-    for name in ("a.jpg", "b.jpg", "c.jpg"):
-        (root / name).unlink()
-    assert library.index().offline == 3
-    assert library.prune(root) == 3
-    assert (library.status().photos, library.status().folders[0].online) == (2, True)
-
-
-def test_backup_does_not_displace_an_unplugged_disk(tmp_path, library, root):
-    root.rename(tmp_path / "backup")
-    library.index(root, tmp_path / "backup")
-    assert library.status().photos == 10
 
 
 def test_folder_is_pointed_at_its_new_place(tmp_path, library, root):

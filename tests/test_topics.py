@@ -175,6 +175,17 @@ def test_labels_are_read_as_spreadsheets_save_them(library, subjects, mark):
         library.topics.learn(labels=table)
 
 
+@pytest.mark.parametrize("heading", ["id,file,year,Label", "id,file,year,place", ""])
+def test_labels_among_more_columns_need_a_heading(library, subjects, heading):
+    rows = [heading, "1,coffee/0.jpg,2020,cup", "2,coffee/1.jpg,2021,cup", "3,galaxies/0.jpg,2021,sky"]
+    (table := subjects / "labels.csv").write_text("\n".join(rows))
+    if "Label" in heading:
+        assert sorted(labels_from(table, library.photos()).by_content.values()) == ["cup", "cup", "sky"]
+    else:
+        with pytest.raises(InlierError, match=r"Columns 1, 3, 4 of .*labels\.csv"):
+            library.topics.learn(labels=table)
+
+
 def test_place_is_the_one_that_verified_matches_agree_on(library, subjects):
     assert library.search(jpeg(photo("coffee"))).place == pytest.approx((20, -5), abs=0.001)
     assert library.search(jpeg(blobs(0))).place is None

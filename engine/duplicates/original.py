@@ -46,7 +46,8 @@ class Original:
 
     @property
     def has_profile(self) -> bool:
-        return bool(profile := self._header.info.get("icc_profile")) and not is_srgb(profile)
+        profile = self._header.info.get("icc_profile")
+        return not is_srgb(profile) if profile else False
 
     @cached_property
     def metadata(self) -> Metadata:

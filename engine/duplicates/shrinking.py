@@ -95,7 +95,7 @@ def _framings(source: Image.Image, size: tuple[int, int]) -> Iterator[tuple[Imag
     x, y = ((whole - scale * part) / 2 for whole, part in zip(source.size, size, strict=True))
     if max(abs(x), abs(y)) > _UNSEEN_SHIFT * scale:
         margin = math.ceil(max(abs(x), abs(y))) + 1
-        padded = Image.fromarray(cv2.copyMakeBorder(np.asarray(source), *[margin] * 4, cv2.BORDER_REPLICATE))
+        padded = Image.fromarray(np.pad(np.asarray(source), [(margin, margin), (margin, margin), (0, 0)], "edge"))
         yield padded, (margin + x, margin + y, margin + source.width - x, margin + source.height - y)
 
 

@@ -1,5 +1,6 @@
 """The one decoder: a file to upright sRGB pixels, for features, thumbnails and views."""
 
+import errno
 import io
 import math
 import os
@@ -17,7 +18,7 @@ from PIL import AvifImagePlugin, Image, UnidentifiedImageError
 from PIL.ExifTags import Base
 from pillow_jxl import JpegXLImagePlugin
 
-from inlier.engine.errors import UnreadablePicture
+from inlier.engine.errors import PassingFault, UnreadablePicture
 from inlier.engine.images.colour import eight_bit, opaque_srgb
 from inlier.engine.images.containers import jpeg_has_hole
 from inlier.engine.images.formats import PIXEL_LIMIT, RAW_EXTENSIONS
@@ -31,6 +32,7 @@ ScaleFor = Callable[[int, int], float]  # the share of a picture's width and hei
 LARGE = 40_000_000  # pixels held at once
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JXL", "JPEG2000")
 _TOO_LARGE = f"it has more than {PIXEL_LIMIT // 10**6} megapixels"
+NO_MEMORY = "there is not enough memory to decode it"
 _END_OF_JPEG = b"\xff\xd9"
 _UNGUARDED = nullcontext()
 _TO_UPRIGHT = {
@@ -93,9 +95,12 @@ def decode(
     except Image.DecompressionBombError as error:
         raise UnreadablePicture(_TOO_LARGE) from error
     except MemoryError as error:
-        raise UnreadablePicture("there is not enough memory to decode it") from error
+        raise PassingFault(NO_MEMORY) from error
     except Exception as error:  # Decoders raise nearly anything on a broken file.
-        raise UnreadablePicture(getattr(error, "strerror", None) or f"it is damaged ({error})") from error
+        # A garbled offset makes a seek invalid. Every other error of the system is no fault of the file.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise PassingFault(error.strerror) from error
+        raise UnreadablePicture(f"it is damaged ({error})") from error
 
 
 def _open(source: Source) -> BinaryIO:

@@ -26,7 +26,7 @@ def newest_first(record: Record) -> PhotoList:
 
 def photos_by_content(record: Record, contents: Iterable[int]) -> dict[int, list[Photo]]:
     found = defaultdict(list)
-    chosen = "WHERE content IN (SELECT value FROM json_each(?)) ORDER BY offline IS NOT NULL, path"
+    chosen = "WHERE content IN (SELECT value FROM json_each(?)) ORDER BY absence NOT NULL, path"
     for row in record.rows(f"{PHOTOS} {chosen}", json.dumps([int(content) for content in contents])):
         found[row[1]].append(photo_of(*row))
     return found
@@ -59,7 +59,7 @@ def skipped(record: Record) -> tuple[Skipped, ...]:
 
 
 def status(record: Record) -> Status:
-    offline = record.rows("SELECT path, offline FROM files WHERE offline IS NOT NULL").fetchall()
+    offline = record.rows("SELECT path, folder FROM files JOIN absences ON id = absence WHERE content").fetchall()
     return Status(
         photos=count_photos(record),
         damaged=record.value("SELECT count(*) FROM files WHERE content IN (SELECT id FROM contents WHERE damaged)"),

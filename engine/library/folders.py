@@ -60,16 +60,16 @@ def include(record: Record, folder: bytes) -> None:
 def prune(record: Record, folder: bytes) -> int:
     """Forget the offline photos in a folder."""
     with record.transaction():
-        gone = "DELETE FROM files WHERE offline IS NOT NULL AND path >= ? AND path < ?"
+        gone = "DELETE FROM files WHERE absence NOT NULL AND path >= ? AND path < ?"
         count = record.rows(gone, *inside(folder)).rowcount
-        record.drop_unused_contents()
+        record.drop_vanished("path >= ? AND path < ?", *inside(folder))
     return count
 
 
 def forget_file(record: Record, path: bytes) -> None:
     with record.transaction():
         content = record.value("DELETE FROM files WHERE path = ? RETURNING content", path)
-        record.drop_unused_contents(content)
+        record.drop_vanished("id = ?", content)
 
 
 def relocate(record: Record, old: bytes, new: bytes) -> None:
@@ -93,21 +93,24 @@ def relocate(record: Record, old: bytes, new: bytes) -> None:
             f"{as_path(new)} has none of the photos that were in {as_path(old)}. Choose the folder itself."
         )
     with record.transaction():
-        for table in ("files", "folders", "excluded"):
+        for table in ("files", "folders", "excluded", "directories"):
             paths = _paths_within(record, table, old)
             record.for_each(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", [(moved(p), p) for p in paths])
-        _forget(record, "directories", old, [])
-        record.rows("UPDATE files SET offline = NULL WHERE path >= ? AND path < ?", *inside(new))
+        for number, folder in record.rows("SELECT id, folder FROM absences").fetchall():
+            if is_within(old, folder):
+                sql = "UPDATE files SET absence = NULL WHERE absence = ? AND path >= ? AND path < ?"
+                record.rows(sql, number, *inside(new))
+            elif is_within(folder, old):
+                record.rows("UPDATE absences SET folder = ? WHERE id = ?", moved(folder), number)
         if not any(is_within(new, root) for root in roots(record)):
             record.rows("INSERT INTO folders VALUES (?, 0)", new)
-        record.drop_unused_contents()
 
 
 def _forget_photos(record: Record, folder: bytes) -> None:
     nested = [root for root in roots(record) if is_within(root, folder)]
     _forget(record, "files", folder, nested)
     _forget(record, "directories", folder, nested)
-    record.drop_unused_contents()
+    record.drop_vanished("path >= ? AND path < ?", *inside(folder))
 
 
 def _forget(record: Record, table: str, folder: bytes, except_in: list[bytes]) -> None:

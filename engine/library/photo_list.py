@@ -12,7 +12,7 @@ from inlier.engine.library.paths import SEPARATOR, as_path, inside
 from inlier.engine.results import Photo
 
 PHOTOS = """
-    SELECT path, content, width, height, size, modified, taken, camera, latitude, longitude, damaged, offline
+    SELECT path, content, width, height, size, modified, taken, camera, latitude, longitude, damaged, absence
     FROM files JOIN contents ON contents.id = content
 """
 _LATEST_TIME = 2**33  # seconds; Windows can't convert times outside 1970 to 3000

@@ -7,18 +7,21 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from inlier.engine.errors import PassingFault, UnreadablePicture
 from inlier.engine.library.control import Control
 from inlier.engine.library.entry import Entry
 from inlier.engine.library.paths import as_path
 from inlier.engine.library.record import Record
-from inlier.engine.library.scanning import Stamp, stamp_of
+from inlier.engine.library.scanning import IN_THE_CLOUD, Stamp, is_placeholder, stamp_of
 from inlier.engine.library.workers import Workers
 from inlier.engine.results import OnProgress, Progress, Stage
 
 CHANGING = "it changed while it was being read"
+_DECODERS = ("inlier", "pillow", "pillow-heif", "pillow-jxl-plugin", "rawpy")  # an installer lists only the first
 _AHEAD = 8  # files for each worker
 _HEARTBEAT = 0.1
 _COMMIT_SECONDS = 0.5
@@ -30,6 +33,14 @@ class Reading(NamedTuple):
     digest: bytes = b""
     entry: Entry | None = None  # None if the content was known, or there is a problem
     problem: str | None = None
+
+
+@cache
+def decoders() -> str:
+    """Name the versions of Inlier and its decoders. A file that others could not read is worth another try."""
+    from importlib import metadata
+
+    return " ".join(package.version for name in _DECODERS for package in metadata.distributions(name=name))
 
 
 def digest_of(path: os.PathLike[str]) -> bytes:
@@ -46,13 +57,17 @@ def read_files(
     def read(path: bytes) -> Reading:
         file = as_path(path)
         try:
-            stamp, digest = stamp_of(file.stat()), digest_of(file)
+            if is_placeholder(status := file.stat()):
+                return Reading(path, None, problem=IN_THE_CLOUD)
+            stamp, digest = stamp_of(status), digest_of(file)
             answer = None if is_known(digest) else workers.read(path)
             if stamp_of(file.stat()) != stamp:
                 return Reading(path, None, problem=CHANGING)
         except OSError as error:
             return Reading(path, None, problem=error.strerror or str(error))
-        return Reading(path, stamp, problem=answer) if isinstance(answer, str) else Reading(path, stamp, digest, answer)
+        if isinstance(answer, UnreadablePicture):
+            return Reading(path, None if isinstance(answer, PassingFault) else stamp, problem=str(answer))
+        return Reading(path, stamp, digest, answer)
 
     threads = ThreadPoolExecutor(worker_count + 1)  # one more, to hash the next file while all workers are busy
     try:

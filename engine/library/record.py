@@ -121,13 +121,12 @@ class Record:
     def keep_tables(self, tables: bytes) -> None:
         self.rows("INSERT INTO models (tables) SELECT ? WHERE NOT EXISTS (SELECT 1 FROM models)", tables)
 
-    def drop_unused_contents(self, only: int | None = None) -> None:
-        unused = "DELETE FROM contents WHERE NOT EXISTS (SELECT 1 FROM files WHERE content = contents.id)"
-        if (self.rows(f"{unused} AND id = ?", only) if only else self.rows(unused)).rowcount:
-            self.rows("INSERT INTO settings VALUES ('removals', 1) ON CONFLICT DO UPDATE SET value = value + 1")
+    def drop_vanished(self, condition: str, *parameters: Any) -> None:
+        """Drop what was computed for the vanished contents that meet a condition on their last `path` or `since`."""
+        self.rows(f"DELETE FROM contents WHERE id IN (SELECT id FROM vanished WHERE {condition})", *parameters)
 
     def removals(self) -> int | None:
-        """Changes whenever contents are dropped."""
+        """Changes whenever contents vanish, come back or are dropped."""
         return self.value("SELECT value FROM settings WHERE key = 'removals'")
 
     def release_space(self) -> None:

@@ -37,15 +37,13 @@ def carry_on(record: Record, workers: int, control: Control, on_progress: OnProg
                     sql = "INSERT OR IGNORE INTO next_descriptors VALUES (?, ?, ?, ?, ?)"
                     record.rows(sql, content, *reading.entry.descriptors)
 
-    if awaiting_model(record) and (
-        paths := record.column(
-            f"SELECT min(path) FROM files WHERE {AWAITING_MODEL} AND offline IS NULL GROUP BY content"
-        )
-    ):
+    readable = f"SELECT min(path) FROM files WHERE {AWAITING_MODEL} AND absence IS NULL AND problem IS NULL"
+    if awaiting_model(record) and (paths := record.column(f"{readable} GROUP BY content")):
         readings = read_files(record, paths, workers, record.value(_NEXT_TABLES), is_known=lambda _: False)
         commit_as_read(readings, len(paths), Stage.REMODELLING, commit, control, on_progress)
     if awaiting_model(record) == 0:
         with record.transaction():
+            record.drop_vanished("id NOT IN (SELECT id FROM next_descriptors)")
             record.rows("DROP TABLE descriptors")
             record.rows("ALTER TABLE next_descriptors RENAME TO descriptors")
             record.rows("DELETE FROM models WHERE id = ?", record.model_id())

@@ -1,12 +1,13 @@
 """Listing the pictures in folders, without opening any."""
 
 import os
-import shutil
 import stat
+import sys
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.library.paths import as_path, is_within, stored
@@ -28,11 +29,24 @@ _TIME_LIMIT = 2**63  # of SQLite's integers
 Stamp = tuple[int, int]  # size, and time of change in nanoseconds
 
 
+class Directory(NamedTuple):
+    """What tells a directory from another one put in its place. The numbers may exceed SQLite's integers."""
+
+    volume: str | None  # None if it is unknown
+    inode: str
+    mounted: bool  # it is the top of a volume, or a link
+
+    def is_same_as(self, now: "Directory") -> bool:
+        """False may only mean that the disk numbers its directories anew each time that it is mounted."""
+        return self.inode == now.inode != "0" and self.volume in (None, now.volume)
+
+
 @dataclass
 class Listing:
     files: dict[bytes, Stamp] = field(default_factory=dict)
     problems: dict[bytes, str] = field(default_factory=dict)  # files and folders that are there but can't be read
-    directories: dict[bytes, str] = field(default_factory=dict)  # with what tells one from another put in its place
+    directories: dict[bytes, Directory] = field(default_factory=dict)
+    empty: set[bytes] = field(default_factory=set)  # directories with nothing at all in them
     passed_over: int = 0
 
 
@@ -62,12 +76,14 @@ def scan(
             visited.add(identity)
             with os.scandir(directory) as scanner:
                 entries = list(scanner)
-            listing.directories[directory] = _identity(directory)
+            listing.directories[directory] = _directory(directory)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
             listing.problems[directory] = f"the folder can't be read: {error.strerror}"
             continue
+        if not entries:
+            listing.empty.add(directory)
         in_app_library = directory.lower().endswith(PHOTO_APP_LIBRARIES)
         for entry in entries:
             try:
@@ -93,7 +109,7 @@ def list_files(paths: Collection[bytes]) -> Listing | None:
     listing, wanted = Listing(), set(paths)
     try:
         for directory in set(map(os.path.dirname, paths)):
-            listing.directories[directory] = _identity(directory)
+            listing.directories[directory] = _directory(directory)
             with os.scandir(directory) as scanner:
                 for entry in (entry for entry in scanner if entry.path in wanted):
                     if not entry.is_file(follow_symlinks=False):
@@ -104,9 +120,12 @@ def list_files(paths: Collection[bytes]) -> Listing | None:
     return None if listing.problems else listing
 
 
-def _identity(directory: bytes) -> str:
-    status = os.stat(directory)
-    return f"{status.st_dev}:{status.st_ino}:{shutil.disk_usage(as_path(directory)).total}"
+def _directory(path: bytes) -> Directory:
+    status, parent = os.stat(path), os.path.dirname(path)
+    # A device's number can change at a reboot. Windows gives the volume's serial number in its place.
+    volume = status.st_dev if sys.platform == "win32" else os.statvfs(path).f_fsid or status.st_dev
+    mounted = parent == path or os.path.islink(path) or os.stat(parent).st_dev != status.st_dev
+    return Directory(str(volume), str(status.st_ino), mounted)
 
 
 def pictures_in(folder: Path) -> list[Path]:

@@ -1,5 +1,8 @@
 """The SQLite schema, its version and its migrations."""
 
+# ruff: noqa: E501
+
+import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -80,6 +83,33 @@ MIGRATIONS = [
     INSERT INTO kept_twins SELECT hash, path FROM files JOIN contents ON id = content
         WHERE hash IN (SELECT first FROM not_duplicates WHERE first = second);
     DELETE FROM not_duplicates WHERE first = second;
+    CREATE TABLE absences (id INTEGER PRIMARY KEY AUTOINCREMENT, folder BLOB NOT NULL, volume TEXT, inode TEXT);
+    ALTER TABLE directories RENAME TO old_directories;
+    CREATE TABLE directories (path BLOB PRIMARY KEY, volume TEXT, inode TEXT NOT NULL, mounted INTEGER NOT NULL) WITHOUT ROWID;
+    INSERT INTO directories SELECT own.path, NULL, field(own.identity, 1),
+        coalesce(field(own.identity, 0) != field(parent.identity, 0), 0)
+        FROM old_directories own LEFT JOIN old_directories parent ON parent.path = dirname(own.path);
+    DROP TABLE old_directories;
+    ALTER TABLE files ADD absence INTEGER REFERENCES absences;
+    ALTER TABLE files ADD decoders TEXT;
+    INSERT INTO absences (folder) SELECT DISTINCT offline FROM files WHERE offline NOT NULL;
+    UPDATE files SET absence = (SELECT id FROM absences WHERE folder = offline) WHERE offline NOT NULL;
+    DROP INDEX files_offline;
+    ALTER TABLE files DROP offline;
+    CREATE INDEX files_offline ON files (absence) WHERE absence IS NOT NULL;
+    CREATE TABLE vanished (id INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE, path BLOB, since INTEGER);
+    INSERT INTO vanished SELECT id, NULL, strftime('%s') FROM contents WHERE id NOT IN (SELECT content FROM files WHERE content NOT NULL);
+    INSERT OR IGNORE INTO settings VALUES ('removals', 0);
+    CREATE TRIGGER content_left AFTER DELETE ON files
+        WHEN old.content NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE content = old.content)
+        BEGIN INSERT INTO vanished VALUES (old.content, old.path, strftime('%s')); END;
+    CREATE TRIGGER content_replaced AFTER UPDATE OF content ON files
+        WHEN old.content NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE content = old.content)
+        BEGIN INSERT INTO vanished VALUES (old.content, old.path, strftime('%s')); END;
+    CREATE TRIGGER content_back AFTER INSERT ON files BEGIN DELETE FROM vanished WHERE id = new.content; END;
+    CREATE TRIGGER content_put_back AFTER UPDATE OF content ON files BEGIN DELETE FROM vanished WHERE id = new.content; END;
+    CREATE TRIGGER vanishing AFTER INSERT ON vanished BEGIN UPDATE settings SET value = value + 1 WHERE key = 'removals'; END;
+    CREATE TRIGGER reappearing AFTER DELETE ON vanished BEGIN UPDATE settings SET value = value + 1 WHERE key = 'removals'; END;
     """,
 ]
 
@@ -106,6 +136,8 @@ def prepare(file: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
         db.execute("PRAGMA page_size = 2048")  # each blob wastes part of a page
         db.execute("PRAGMA auto_vacuum = INCREMENTAL")
         schema_editor(db).enable_wal()
+        db.create_function("dirname", 1, os.path.dirname)
+        db.create_function("field", 2, lambda text, at: text and text.split(":")[at])
         db.execute("BEGIN IMMEDIATE")
         for migration in migrations[_version(db, file, len(migrations)) :]:  # another process may have been first
             for statement in migration.split(";\n"):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import watchfiles
 
+from inlier.engine.errors import LibraryError
 from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.library.paths import as_path, printable
 from inlier.engine.library.scanning import scan
@@ -62,7 +63,7 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
                     yield paths
                 if not _RECURSIVE and any(map(Path.is_dir, paths)):
                     break
-        except OSError:
+        except (OSError, LibraryError):  # it may pass, and if not the next search or refresh reports it
             stop.wait(_TICK)
 
 

@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from inlier.engine.analysis import Analysis, made_up_picture
 from inlier.engine.cdvs.canvas import canvas_scale
-from inlier.engine.errors import UnreadablePicture
-from inlier.engine.images.decode import Picture, decode, use_one_thread
+from inlier.engine.errors import PassingFault, UnreadablePicture
+from inlier.engine.images.decode import NO_MEMORY, Picture, decode, use_one_thread
 from inlier.engine.library.entry import Descriptors, Entry, Facts
 from inlier.engine.library.paths import as_path
 from inlier.engine.model import Model
@@ -37,12 +37,14 @@ def entry_of(picture: Picture, model: Model) -> Entry:
     )
 
 
-def read_entry(path: bytes, model: Model, when_large: AbstractContextManager[object]) -> Entry | str:
+def read_entry(path: bytes, model: Model, when_large: AbstractContextManager[object]) -> Entry | UnreadablePicture:
     """The entry, or why there is none."""
     try:
         return entry_of(decode(as_path(path), canvas_scale, when_large, _ENOUGH), model)
     except UnreadablePicture as error:
-        return str(error)
+        return error
+    except MemoryError:
+        return PassingFault(NO_MEMORY)
 
 
 def serve() -> None:
@@ -55,7 +57,7 @@ def serve() -> None:
     use_one_thread()
     tables, lock = pickle.load(requests)
     model, when_large = Model.from_bytes(tables), FileLock(lock)
-    answer: Entry | str = entry_of(made_up_picture(), model)  # compiles the kernels, and says "ready"
+    answer: Entry | UnreadablePicture = entry_of(made_up_picture(), model)  # compiles the kernels, and says "ready"
     gc.freeze()
     while True:
         pickle.dump(answer, answers)

@@ -10,12 +10,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from queue import LifoQueue
 from typing import Any
 
-from inlier.engine.errors import LibraryError
+from inlier.engine.errors import LibraryError, PassingFault, UnreadablePicture
 from inlier.engine.library.entry import Entry
 
 COMMAND = [sys.executable, "-P", "-m", "inlier.engine.library.worker"]
@@ -24,6 +25,7 @@ if getattr(sys, "frozen", False):  # always the console program, which has stand
 PATIENCE = 600  # seconds for one file, which may include waiting for other large ones
 _PATIENCE_TO_START = 1800
 CRASHED = "it crashed or hung the decoder"
+_KILLED = -9  # the status after SIGKILL
 
 _ENVIRONMENT = {
     **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
@@ -39,6 +41,10 @@ def all_cores() -> int:
 
 class _Died(Exception):
     pass
+
+
+class _Killed(_Died):
+    """The system ended the worker, as it does when memory runs out."""
 
 
 class _Worker:
@@ -59,7 +65,7 @@ class _Worker:
 
     def ask(self, request: object, patience: float) -> Any:
         assert self.process.stdin and self.process.stdout
-        watchdog = threading.Timer(patience, self.process.kill)
+        deadline, watchdog = time.monotonic() + patience, threading.Timer(patience, self.process.kill)
         watchdog.start()
         try:
             pickle.dump(request, self.process.stdin)
@@ -68,9 +74,15 @@ class _Worker:
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             self._log.seek(0)
             last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise _Died(last_words) from error
+            is_on_time = time.monotonic() < deadline
+            raise (_Killed if is_on_time and self._was_killed() else _Died)(last_words) from error
         finally:
             watchdog.cancel()
+
+    def _was_killed(self) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            return self.process.wait(1) == _KILLED
+        return False
 
     def close(self) -> None:
         self.process.kill()
@@ -89,18 +101,23 @@ class Workers:
         for _ in range(count):
             self._idle.put(None)
 
-    def read(self, path: bytes) -> Entry | str:
+    def read(self, path: bytes) -> Entry | UnreadablePicture:
         worker = self._idle.get()
         try:
             for _ in range(2):  # the first death may have been the system's doing
                 worker = worker or self._start()
                 try:
                     return worker.ask(path, PATIENCE)
-                except _Died:
+                except _Died as death:
+                    killed = isinstance(death, _Killed)
                     self._all.remove(worker)
                     worker.close()
                     worker = None
-            return CRASHED
+            return (
+                PassingFault("the system stopped its decoder, perhaps for lack of memory")
+                if killed
+                else UnreadablePicture(CRASHED)
+            )
         finally:
             self._idle.put(worker)
 

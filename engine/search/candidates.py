@@ -48,7 +48,9 @@ def gather(query: Query, record: Record, index: Index, count: int, also: list[in
         *index.nearest(colour_alone, _FROM_EACH // 5),
         *also,
     ]
-    sql = "SELECT id, dense FROM descriptors WHERE id IN (SELECT value FROM json_each(?))"
+    sql = (
+        "SELECT id, dense FROM descriptors WHERE id IN (SELECT value FROM json_each(?) EXCEPT SELECT id FROM vanished)"
+    )
     rows = record.rows(sql, json.dumps(ids)).fetchall()
     found = np.array([row[0] for row in rows], np.int64)
     dense = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(-1, len(analysis.dense))
@@ -73,7 +75,10 @@ def best_by_scanning(
 ) -> tuple[list[int], np.ndarray]:
     """The contents whose stored column scores highest, best first, and their scores."""
     ids: list[int] = []
-    parts, rows = [np.empty(0)], record.rows(f"SELECT id, {column} FROM descriptors")
+    parts, rows = (
+        [np.empty(0)],
+        record.rows(f"SELECT id, {column} FROM descriptors WHERE id NOT IN (SELECT id FROM vanished)"),
+    )
     while batch := rows.fetchmany(4096):
         ids += [row[0] for row in batch]
         parts.append(score([row[1] for row in batch]))

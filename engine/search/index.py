@@ -92,6 +92,7 @@ class LiveIndex:
             if not span.file or self._open(span) or spans.recounted(record, span).photos
         }
         ids = np.concatenate([np.empty(0, np.int64), *(part.segment.ids for part in self._parts.values())])
-        all_alive = len(ids) == record.value("SELECT count(*) FROM contents")
-        alive = np.ones(len(ids), bool) if all_alive else np.isin(ids, record.column("SELECT id FROM contents"))
+        present = "FROM contents WHERE id NOT IN (SELECT id FROM vanished)"
+        all_alive = len(ids) == record.value(f"SELECT count(*) {present}")
+        alive = np.ones(len(ids), bool) if all_alive else np.isin(ids, record.column(f"SELECT id {present}"))
         return Index([*self._parts.values()], ids, alive)

@@ -14,6 +14,7 @@ from inlier.engine.results import Photo
 from inlier.engine.topics.model import clusters, on_sphere
 
 _MOST_REGIONS = 30
+_LABEL_HEADINGS = ("label", "labels", "class", "category")
 
 
 class Labels(NamedTuple):
@@ -45,23 +46,41 @@ def _regions(places: Mapping[int, tuple[float, float]]) -> Labels:
 
 
 def _from_table(file: Path, photos: Sequence[Photo]) -> Labels:
-    """Rows of a path, whole or relative to the file, and a label, in either order. Other rows are headings."""
+    """Read rows of a path, whole or relative to the file, and a label. Rows without a picture's name are headings."""
     try:
         lines = file.read_text("utf-8-sig").splitlines(keepends=True)
         tables = [[[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=mark)] for mark in ",;\t"]
     except (OSError, UnicodeError, csv.Error) as error:
         raise InlierError(f"{file} can't be read as a CSV file in UTF-8: {error}") from error
+    table = max(tables, key=lambda table: sum(len(row) > 1 and _path_column(row) is not None for row in table))
+    label_column = _label_column(file, table)
     contents = {_composed(photo.path): photo.content for photo in photos}
     labels: dict[int, str] = {}
-    for number, row in enumerate(max(tables, key=lambda table: sum(len(row) > 1 for row in table)), 1):
-        name = next((cell for cell in row if Path(cell).suffix.lower() in EXTENSIONS), None)
-        label = next((cell for cell in row if cell and cell != name), None)
-        if name and label:
-            path = file.parent / name.replace("\\", "/")
+    for number, row in enumerate(table, 1):
+        if (at := _path_column(row)) is not None and label_column < len(row) and row[label_column]:
+            path = file.parent / row[at].replace("\\", "/")
             if not (content := contents.get(_composed(path.absolute())) or contents.get(_composed(path.resolve()))):
-                raise InlierError(f"Row {number} of {file} names {name}, which is not in the library.")
-            labels[content] = normalize("NFKC", label).casefold()
+                raise InlierError(f"Row {number} of {file} names {row[at]}, which is not in the library.")
+            labels[content] = normalize("NFKC", row[label_column]).casefold()
     return Labels(labels)
+
+
+def _path_column(row: list[str]) -> int | None:
+    return next((at for at, cell in enumerate(row) if Path(cell).suffix.lower() in EXTENSIONS), None)
+
+
+def _label_column(file: Path, table: list[list[str]]) -> int:
+    """Find the one filled column besides the paths, or else the one that a heading calls the label."""
+    rows = [(row, _path_column(row)) for row in table]
+    filled = {at for row, path in rows if path is not None for at, cell in enumerate(row) if cell and at != path}
+    headings = [row for row, path in rows if path is None]
+    named = {at for row in headings for at, cell in enumerate(row) if cell.casefold() in _LABEL_HEADINGS} & filled
+    if len(filled) == 1 or len(named) == 1:
+        return min(named or filled)
+    if not filled:
+        raise InlierError(f"{file} has no row with both a picture's path and a label.")
+    columns = ", ".join(str(at + 1) for at in sorted(filled))
+    raise InlierError(f"Columns {columns} of {file} could each hold the labels. Give one of them the heading “label”.")
 
 
 def _composed(path: Path) -> str:

@@ -41,7 +41,9 @@ def learn_topics(
     random = np.random.default_rng(0)
     with record.snapshot():
         model_id = record.model_id()
-        usable = random.permutation(record.column("SELECT id FROM descriptors WHERE length(words) > 0")).tolist()
+        usable = random.permutation(
+            record.column("SELECT id FROM descriptors WHERE length(words) > 0 EXCEPT SELECT id FROM vanished")
+        ).tolist()
         chosen = sorted(usable, key=lambda content: content not in labels.by_content)[:_MOST_TAUGHT]
         sql = "SELECT id, words, dense FROM descriptors WHERE id IN (SELECT value FROM json_each(?))"
         rows = [(at, Bag.of(stored_words(words)), dense) for at, words, dense in record.rows(sql, json.dumps(chosen))]
@@ -101,7 +103,7 @@ def _packed(code: np.ndarray) -> bytes:
 def members(record: Record) -> dict[int, list[int]]:
     """Each topic's contents, strongest first."""
     found = defaultdict(list)
-    for content, data in record.rows("SELECT id, code FROM topic_codes"):
+    for content, data in record.rows("SELECT id, code FROM topic_codes WHERE id NOT IN (SELECT id FROM vanished)"):
         for topic, strength in np.frombuffer(data, _STRENGTH).tolist():
             found[topic].append((-strength, content))
     return {topic: [content for _, content in sorted(pairs)] for topic, pairs in found.items()}
