@@ -109,10 +109,10 @@ def test_date_camera_and_place_are_stored(tmp_path, library, quick, extension):
 
 
 def test_exif_whose_tags_overlap_is_read(tmp_path):
-    """Some cameras point several tags at the same bytes."""
+    """Some cameras point tags at bytes that others use too."""
     text = b"Acme One".ljust(400, b"\0")
-    tags = b"".join(struct.pack("<HHII", tag, 2, len(text), 62) for tag in (270, 271, 272, 305))
-    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 4) + tags + bytes(4) + text
+    tags = b"".join(struct.pack("<HHII", tag, 2, 400 - at, 62) for at, tag in enumerate((270, 271, 272, 305)))
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 4) + tags + bytes(4) + text + bytes(1200)
     assert read_picture(save(CAT, tmp_path / "a.jpg", exif=exif)).metadata.camera == "Acme One"
 
 

@@ -120,9 +120,9 @@ def test_plain_copy_is_spare(scan, root, name):
     assert spares(scan()) == {name}
 
 
-@pytest.mark.parametrize("profile", [None, wide_profile()])
+@pytest.mark.parametrize("profile", [None, wide_profile()], ids=["dropped", "kept"])
 def test_copy_that_kept_or_dropped_the_profile_is_spare(scan, root, profile):
-    save(BIKE, root / "large.jpg", icc_profile=wide_profile())
+    save(BIKE, root / "large.jpg", icc_profile=profile or wide_profile())
     save(resized(BIKE), root / "small.jpg", icc_profile=profile)
     assert spares(scan()) == {"small.jpg"}
 
