@@ -20,17 +20,23 @@ import numpy as np
 from measure import INLIER, private_memory, row, run, size_on_disk
 
 from inlier.engine.api import Library, pictures_in
-from inlier.engine.search import parts
-from inlier.engine.search.candidates import gather
-from inlier.engine.search.query import Query
+from inlier.engine.index import parts
+from inlier.engine.indexing import models
+from inlier.engine.kinds import DENSE, WORDS, Facts
+from inlier.engine.search.pipeline import picture_shortlist
+from inlier.engine.search.query import PictureQuery
 from inlier.engine.signatures.layout import WORD
+from inlier.engine.store import derived, files, photos
 
 COUNT = 1_000_000
 
 
 def entries(source: Library) -> Iterator[tuple[int, bytes, bytes]]:
     random = np.random.default_rng(0)
-    real = source._record.rows("SELECT dense, words FROM descriptors").fetchall()
+    with source._store.reading() as reader:
+        real = [
+            (dense, derived.get(reader, WORDS.name, picture)) for picture, dense in derived.every(reader, DENSE.name)
+        ]
     for number, (dense, data) in enumerate(islice(cycle(real), COUNT), 1):
         words = np.frombuffer(data, WORD).copy()
         words["residual"] ^= np.bitwise_and.reduce(random.integers(2**64, size=(4, len(words)), dtype=np.uint64))
@@ -40,16 +46,18 @@ def entries(source: Library) -> Iterator[tuple[int, bytes, bytes]]:
 
 def fill(location: Path, source: Path) -> None:
     with Library(source) as real, Library(location) as library:
-        record = library._record
-        record.rows("PRAGMA journal_mode = OFF")
-        with record.transaction():
-            record.keep_tables(real._record.tables())
-            for number, dense, words in entries(real):
-                record.rows("INSERT INTO contents (id, hash, width, height, damaged) VALUES (?1, ?1, 1, 1, 0)", number)
-                record.rows("INSERT INTO descriptors VALUES (?, ?, '', ?, '')", number, dense, words)
-                record.rows("INSERT INTO files VALUES (?, 0, 0, ?, NULL, NULL, 0)", b"/nowhere/%d" % number, number)
-        record.rows("PRAGMA journal_mode = WAL")
-        parts.save(record)
+        remaining = entries(real)
+        with library._store.writing() as writer:
+            models.adopt(writer, models.shipped())
+        while batch := list(islice(remaining, 10_000)):
+            with library._store.writing() as writer:
+                for number, dense, words in batch:
+                    content = photos.add_content(writer, number.to_bytes(32))
+                    picture = photos.add_picture(writer, content, Facts(1, 1, None, None, None, None, damaged=False))
+                    derived.insert(writer, picture, writer.kind_ids[DENSE.name], DENSE.version, dense)
+                    derived.insert(writer, picture, writer.kind_ids[WORDS.name], WORDS.version, words)
+                    files.put(writer, b"/nowhere/%d" % number, (0, 0), content, problem=None, decoders=None)
+        parts.save(library._store)
 
 
 def add_one(picture: Path, folder: Path, library: Path) -> float:
@@ -70,10 +78,11 @@ def main(source: Path, queries: Path, work: Path) -> None:
         row("Opening the index", f"{time.perf_counter() - began:.1f} s")
         library.warm_up()
         costs = []
-        for query in (Query(picture, library.model) for picture in pictures):
+        for query in (PictureQuery(picture, library.model.extractor) for picture in pictures):
             assert query.views and len(query.analysis.dense)  # described before the clock starts
             began = time.process_time()
-            gather(query, library._record, index, 0, [])
+            with library._store.reading() as reader:
+                picture_shortlist(query, reader, index, library.model.ranker.shortlist, top=0)
             costs.append(time.process_time() - began)
         row("Candidates, CPU a query", f"{1000 * mean(costs):.0f} ms")
         row("Private memory", f"{private_memory('self') / 1e6:.0f} MB")

@@ -20,7 +20,8 @@ from measure import INLIER, Run, quickest, row, run, size_on_disk, yardstick
 
 from inlier.engine.api import Library, pictures_in
 from inlier.engine.evaluation.suite import DEPTH, Answer, Suite, read_suite, summarise
-from inlier.engine.search.query import Query
+from inlier.engine.search.query import PictureQuery
+from inlier.engine.store import derived
 
 LARGE = 100_000
 _BARE_SCAN = """
@@ -66,9 +67,10 @@ def overall_map(library: Path, suite: Suite) -> float:
 
 def graph_recall(location: Path, queries: list[Path], count: int = 100) -> float:
     with Library(location) as library:
-        ids, stored = zip(*library._record.rows("SELECT id, dense FROM descriptors"), strict=True)
+        with library._store.reading() as reader:
+            ids, stored = zip(*derived.every(reader, "dense"), strict=True)
         vectors = np.frombuffer(b"".join(stored), np.int8).reshape(len(ids), -1).astype(np.float32)
-        asked = [Query(query, library.model).analysis.dense for query in queries]
+        asked = [PictureQuery(query, library.model.extractor).analysis.dense for query in queries]
         exact = [np.take(ids, np.argsort(vectors @ dense)[-count:]) for dense in asked]
         found = [library._index.current().nearest(dense, count) for dense in asked]
     return mean(np.isin(wanted, some).mean() for wanted, some in zip(exact, found, strict=True))

@@ -12,24 +12,26 @@ import numpy as np
 from inlier.engine.api import Library
 from inlier.engine.evaluation.pictures import answer_of
 from inlier.engine.evaluation.suite import DEPTH, Answer, read_suite, summarise
-from inlier.engine.search.candidates import gather
-from inlier.engine.search.query import Query
+from inlier.engine.search.pipeline import picture_shortlist
+from inlier.engine.search.query import PictureQuery
 
 if __name__ == "__main__":
     suite, answers = read_suite(Path(sys.argv[1])), defaultdict(list)
     with Library(sys.argv[2]) as library:
         library.index(*suite.folders)
-        paths = {photo.content: photo.path for photo in library.photos()}
+        paths = {photo.picture: photo.path for photo in library.photos()}
         for question in (question for question in suite.questions if question.relevant):
             verified = answer_of(question, library.search(question.query, top=DEPTH))
-            found = gather(Query(question.query, library.model), library._record, library._index.current(), DEPTH, [])
+            query, index = PictureQuery(question.query, library.model.extractor), library._index.current()
+            with library._store.reading() as reader:
+                found = picture_shortlist(query, reader, index, library.model.ranker.shortlist, DEPTH)
             stages = {
-                "Dense vector alone": found.clues[:, 2] + found.colour,
-                "Words alone": found.words.max(axis=0),
+                "Dense vector alone": found.evidence["texture"] + found.evidence["colour likeness"],
+                "Words alone": found.evidence["words"],
                 "Both, by learned weights": found.odds,
             }
             for stage, scores in stages.items():
-                ranked = [paths[content] for content in found.ids[np.argsort(-scores)]]
+                ranked = [paths[picture] for picture in found.pictures[np.argsort(-scores)]]
                 answers[stage].append(Answer(question, [path for path in ranked if path not in question.ignore]))
             answers["With verification"].append(verified)
     for stage, given in answers.items():

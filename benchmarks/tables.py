@@ -19,7 +19,7 @@ from inlier.engine.cdvs.locations import histogram
 from inlier.engine.cdvs.relevance import FILE_FACTORS
 from inlier.engine.evaluation.suite import read_suite
 from inlier.engine.matching.geometry import fit_geometry
-from inlier.engine.model import shipped_model
+from inlier.engine.model.file import shipped_model
 from inlier.engine.training.corpus import View
 from inlier.engine.training.draft import unselected
 from inlier.engine.training.locations import bits_a_feature
@@ -27,7 +27,10 @@ from inlier.engine.training.locations import bits_a_feature
 FEATURES = 200
 
 if __name__ == "__main__":
-    model, questions = shipped_model(), [q for q in read_suite(Path(sys.argv[1])).questions if q.relevant][::2]
+    model, questions = (
+        shipped_model().extractor,
+        [q for q in read_suite(Path(sys.argv[1])).questions if q.relevant][::2],
+    )
     pairs = [[View(path).picture() for path in (q.query, min(q.relevant))] for q in questions]
 
     symbols = np.concatenate([model.ternary.symbols(unselected(b, 300, 0).descriptors) for _, b in pairs])

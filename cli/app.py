@@ -30,6 +30,7 @@ COMMANDS = {
         library.include,
         library.relocate,
         library.prune,
+        library.repair,
         research.train,
         research.evaluate,
     )

@@ -3,20 +3,26 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from inlier.engine.errors import LibraryError
-from inlier.engine.images.formats import EXTENSIONS
-from inlier.engine.library.paths import default_location, printable
+from inlier.engine.api import (
+    EXTENSIONS,
+    Library,
+    LibraryError,
+    OnProgress,
+    Progress,
+    default_location,
+    is_library,
+    is_table,
+    printable,
+)
 
-if TYPE_CHECKING:
-    from inlier.engine.api import Library
-
+Bar = Callable[[str, int, int], None]  # takes the stage, how much is done, and of how much (0 if unknown)
 LibraryOption = Annotated[
     Path | None, typer.Option("--library", metavar="DIR", help="The library's folder. Default: in your data folder.")
 ]
@@ -28,19 +34,29 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))} 
 }
 
 
-def open_library(location: Path | None, create: bool = False) -> "Library":
-    from inlier.engine.api import Library
-
+def open_library(location: Path | None, create: bool = False) -> Library:
     if location and not create and not location.expanduser().is_dir():
         raise LibraryError(f"There is no library at {location}. `inlier index FOLDER --library {location}` makes one.")
-    return Library(location or default_location())
+    with ExitStack() as stack:
+        bars: list[OnProgress] = []
+
+        def follow(progress: Progress) -> None:
+            """Only an upgrade reports progress, so nothing is shown for a library that needs none."""
+            if not bars:
+                say("Upgrading the library for this version of Inlier. It can be stopped, and goes on the next time.")
+                bars.append(following(stack.enter_context(progress_bar())))
+            bars[0](progress)
+
+        return Library(location, on_progress=follow)
+
+
+def following(bar: Bar) -> OnProgress:
+    return lambda progress: bar(progress.stage, progress.done, progress.total)
 
 
 @contextmanager
-def library_if_any(location: Path | None) -> "Iterator[Library]":
+def library_if_any(location: Path | None) -> Iterator[Library]:
     """For commands that need only trained tables: the library's, or without one the shipped tables."""
-    from inlier.engine.api import is_library
-
     exists = is_library(location or default_location())
     with TemporaryDirectory() as empty, open_library(location if exists else Path(empty)) as opened:
         yield opened
@@ -48,8 +64,6 @@ def library_if_any(location: Path | None) -> "Iterator[Library]":
 
 def check_table_name(file: Path | None) -> None:
     """Refuse a name for --csv unless the table would replace nothing, or another table."""
-    from inlier.engine.report import is_table
-
     if not file:
         return
     if file.suffix.lower() in EXTENSIONS:
@@ -79,20 +93,21 @@ def emit(record: object) -> None:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 @contextmanager
-def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function of stage, done and total (0 if unknown). Silent unless standard error is a terminal."""
+def progress_bar(wanted: bool = True) -> Iterator[Bar]:
+    """Show a bar while the block runs. It is silent unless standard error is a terminal."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda *_: None
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich import console, progress  # slow to import
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
 
         def update(stage: str, done: int, total: int) -> None:
             if not bar.tasks or bar.tasks[0].description != stage:

@@ -11,11 +11,13 @@ from inlier.cli.console import (
     check_table_name,
     counted,
     emit,
+    following,
     open_library,
     progress_bar,
     say,
     show,
 )
+from inlier.engine.api import group_as_json, write_groups_csv
 
 
 def duplicates(
@@ -24,11 +26,9 @@ def duplicates(
     json: JsonOption = False,
 ) -> None:
     """Group identical files and versions of one photo. Removes nothing; only the window does, to the trash."""
-    from inlier.engine.api import group_as_json, write_groups_csv
-
     check_table_name(csv)
     with open_library(library) as opened, progress_bar() as bar:
-        groups = opened.duplicates(on_progress=lambda at: bar(at.stage, at.done, at.total))
+        groups = opened.duplicates(on_progress=following(bar))
         unfinished = opened.status().unfinished
     if csv:
         with csv.open("w", encoding="utf-8-sig", newline="") as file:
@@ -43,7 +43,6 @@ def duplicates(
                 show(f"{'spare' if member.safe_to_lose else 'also':<8}{member.photo.path}  ({about})")
             show("")
     space = sum(group.space_to_win for group in groups) / 1e6
-    say(
-        f"{counted(len(groups), 'group')}; the spare files take {space:,.1f} MB."
-        + " Indexing is unfinished." * unfinished
-    )
+    say(f"{counted(len(groups), 'group')}; the spare files take {space:,.1f} MB.")
+    if unfinished:
+        say("Indexing is unfinished, so some photos were not compared.")

@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from inlier.cli.console import JsonOption, LibraryOption, counted, emit, open_library, progress_bar, say, show
+from inlier.cli.console import (
+    JsonOption,
+    LibraryOption,
+    counted,
+    emit,
+    following,
+    open_library,
+    progress_bar,
+    say,
+    show,
+)
+from inlier.engine import api
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="FOLDER", readable=False)]
 _SKIPPED_SHOWN = 10
@@ -23,7 +34,7 @@ def index(
     with open_library(library, create=True) as opened, progress_bar() as bar:
         if model:
             opened.use_model(model)
-        report = opened.index(*folders or [], workers=workers, on_progress=lambda p: bar(p.stage, p.done, p.total))
+        report = opened.index(*folders or [], workers=workers, on_progress=following(bar))
         state = opened.status()
     if json:
         emit({"photos": state.photos, **asdict(report)})
@@ -79,6 +90,34 @@ def _awaiting(photos: int) -> str:
         f"The move to the new model waits for {counted(photos, 'photo')}; searches use the old one meanwhile. "
         "Connect any offline folders, and run `inlier index`."
     )
+
+
+def repair(
+    model: Annotated[
+        Path | None, typer.Option(metavar="MODEL.npz", help="Your own model, if the library used one.")
+    ] = None,
+    library: LibraryOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Check the library, and mend it. The damaged file is kept, and what was lost is made again from the photos."""
+    with progress_bar() as bar:
+        report = api.repair(library, model=model, on_progress=following(bar))
+        if report.was_damaged:
+            with open_library(library) as opened:
+                opened.index(on_progress=following(bar))
+    if json:
+        emit(asdict(report))
+    if not report.was_damaged:
+        say(f"The library is sound: {counted(report.photos, 'photo')}.")
+        return
+    saved = f"{counted(report.folders, 'folder')} and {counted(report.photos, 'photo')} were saved"
+    say(f"The library is mended. {saved}, and what was lost has been made again from the photos that are online.")
+    if not report.folders:
+        say("Its list of folders was lost. Add them again with `inlier index FOLDER`.")
+    if not report.has_topics:
+        say("If it had topics, learn them again with `inlier topics learn`.")
+    if report.kept:
+        say(f"The damaged file is kept as {report.kept}. Delete it once you are content.")
 
 
 def remove(folder: FolderArgument, library: LibraryOption = None) -> None:

@@ -19,7 +19,7 @@ from inlier.cli.console import (
     say,
     show,
 )
-from inlier.engine.errors import InlierError
+from inlier.engine.api import InlierError
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def train(
     """Fit the tables from a folder of photos. Writes the model, and a report beside it."""
     _check_output(output, ".npz")
     with _needing_extra():
-        from inlier.engine.model import read_model
+        from inlier.engine.model.file import read_model
         from inlier.engine.training import train as training
         from inlier.engine.training.corpus import read_groups
         from inlier.engine.training.report import write_report

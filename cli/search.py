@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,11 +20,17 @@ from inlier.cli.console import (
     say,
     show,
 )
-from inlier.engine.cdvs.lengths import DESCRIPTOR_EXTENSION, DESCRIPTOR_SIZES, is_descriptor
-from inlier.engine.errors import InlierError
-
-if TYPE_CHECKING:
-    from inlier.engine.api import Comparison, Lookup, Match
+from inlier.engine.api import (
+    DESCRIPTOR_EXTENSION,
+    DESCRIPTOR_SIZES,
+    Comparison,
+    InlierError,
+    Lookup,
+    Match,
+    is_descriptor,
+    pictures_in,
+    write_csv,
+)
 
 _LOOKALIKES_SHOWN = 3
 
@@ -38,8 +44,6 @@ def search(
     json: JsonOption = False,
 ) -> None:
     """Find the photos that match each picture."""
-    from inlier.engine.api import pictures_in, write_csv
-
     box = _parse_region(region) if region is not None else None
     check_table_name(csv)
     queries = [query for name in images for query in (pictures_in(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
@@ -49,7 +53,7 @@ def search(
     readable = 0
     with open_library(library) as opened, progress_bar(len(queries) > 1 and (quiet or not sys.stdout.isatty())) as bar:
 
-        def reported(lookups: "Iterable[Lookup]") -> "Iterator[Lookup]":
+        def reported(lookups: Iterable[Lookup]) -> Iterator[Lookup]:
             nonlocal readable
             for done, lookup in enumerate(lookups, 1):
                 bar("Searching", done, len(queries))
@@ -128,20 +132,20 @@ def _parse_region(text: str) -> tuple[int, int, int, int]:
     )
 
 
-def _comparison_json(comparison: "Comparison") -> dict[str, Any]:
+def _comparison_json(comparison: Comparison) -> dict[str, Any]:
     names = "verdict", "verified", "mirrored", "inliers"
     return {name: getattr(comparison, name) for name in names} | {
         "relation": comparison.relation and vars(comparison.relation)
     }
 
 
-def _match_json(found: "Match") -> dict[str, Any]:
+def _match_json(found: Match) -> dict[str, Any]:
     photo = found.photo
     facts = {"width": photo.width, "height": photo.height, "online": photo.online, "damaged": photo.damaged}
     return {"path": str(photo.path), "score": round(found.score, 5), **_comparison_json(found), **facts}
 
 
-def _lookup_json(lookup: "Lookup") -> dict[str, Any]:
+def _lookup_json(lookup: Lookup) -> dict[str, Any]:
     results = lookup.results
     if results is None:
         return {"query": lookup.query, "error": lookup.error}
@@ -157,16 +161,16 @@ def _lookup_json(lookup: "Lookup") -> dict[str, Any]:
     }
 
 
-def _explanation(comparison: "Comparison") -> str:
-    how = str(comparison.relation) if comparison.relation else "mirrored" * comparison.mirrored
+def _explanation(comparison: Comparison) -> str:
+    how = str(comparison.relation or ("mirrored" if comparison.mirrored else ""))
     return "; ".join(filter(None, [how, counted(comparison.inliers, "matching point")]))
 
 
-def _show_lookup(lookup: "Lookup") -> None:
+def _show_lookup(lookup: Lookup) -> None:
     assert lookup.results
     matches = lookup.results.matches
     verified = [found for found in matches if found.verified]
-    count = f"{len(verified)} match{'es' * (len(verified) > 1)}" if verified else "no match"
+    count = {0: "no match", 1: "1 match"}.get(len(verified), f"{len(verified)} matches")
     show(f"{lookup.query}: {count} in {counted(lookup.results.searched, 'photo')}. {lookup.note}".rstrip())
     if place := lookup.results.place:
         show(f"  Taken near {place[0]:.5f}, {place[1]:.5f}")

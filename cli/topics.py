@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from inlier.cli.console import JsonOption, LibraryOption, counted, emit, open_library, progress_bar, say, show
+from inlier.cli.console import (
+    JsonOption,
+    LibraryOption,
+    counted,
+    emit,
+    following,
+    open_library,
+    progress_bar,
+    say,
+    show,
+)
 
 app = typer.Typer(
     help="Learn the library's topics, and search by short signatures.", no_args_is_help=True, rich_markup_mode=None
@@ -20,7 +30,7 @@ def learn(
 ) -> None:
     """Learn topics from what is indexed. Signatures made before then stop working."""
     with open_library(library) as opened, progress_bar() as bar:
-        opened.topics.learn(count, labels=labels, on_progress=lambda at: bar(at.stage, at.done, at.total))
+        opened.topics.learn(count, labels=labels, on_progress=following(bar))
         topics = opened.topics.all(0)
     say(f"Learned {counted(len(topics), 'topic')}.")
 
@@ -33,7 +43,7 @@ def list_topics(
 ) -> None:
     """Show each topic with its strongest photos."""
     with open_library(library) as opened, progress_bar() as bar:
-        topics = opened.topics.all(top, on_progress=lambda at: bar(at.stage, at.done, at.total))
+        topics = opened.topics.all(top, on_progress=following(bar))
     for topic in topics:
         if json:
             emit({"topic": topic.number, "size": topic.size, "photos": [photo.path for photo in topic.photos]})

@@ -13,8 +13,9 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.lengths import MOST_FEATURES
 from inlier.engine.cdvs.relevance import FILE_FACTORS, LIBRARY_FACTORS, Relevance
 from inlier.engine.cdvs.scfv import Fisher, Scfv
-from inlier.engine.images.decode import Picture
-from inlier.engine.model import Model
+from inlier.engine.images.decode import Picture, decode
+from inlier.engine.matching.pixels import whole_frame_copy
+from inlier.engine.model.extractor import Extractor
 from inlier.engine.signatures.dense import dense_vector
 
 STORED_FEATURES = 500
@@ -22,19 +23,20 @@ QUERY_FEATURES = 1000
 _MOST_IN_PANORAMA = 8000
 _STORED_COMPONENTS = 240
 _THUMBNAIL_SCALE = 0.4  # of the canvas
+_THUMBNAIL_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 62, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
 
 
 def select_features(
     picture: Picture, relevance: Relevance, count: int, factors: Sequence[str] = LIBRARY_FACTORS
 ) -> Extraction:
-    """`count` is for an ordinary photo; a panorama gets more, in proportion to its length."""
+    """Extract the most relevant features. `count` is for an ordinary photo; a panorama gets more."""
     size = canvas_size(picture.width, picture.height)
     count = min(round(count * max(size) / LONG_SIDE), _MOST_IN_PANORAMA)
     return extract(paint_canvas(picture.pixels, size), partial(relevance.of, factors=factors), count)
 
 
 def file_features(picture: Picture, relevance: Relevance) -> Extraction:
-    """Enough for a descriptor file of any length."""
+    """Extract enough features for a descriptor file of any length."""
     return select_features(picture, relevance, MOST_FEATURES, FILE_FACTORS).first(MOST_FEATURES)
 
 
@@ -47,25 +49,25 @@ def thumbnail_of(picture: Picture) -> np.ndarray:
 
 
 def made_up_picture() -> Picture:
-    """Small, yet with enough detail to run every kernel."""
+    """Make a small picture with enough detail to run every kernel."""
     return Picture(np.random.default_rng(0).integers(256, size=(16, 64, 3), dtype=np.uint8), 64, 16)
 
 
 @dataclass(eq=False)
 class Analysis:
-    """Each part is worked out when it is first asked for."""
+    """One picture under one extractor. Each part is worked out when it is first asked for."""
 
     picture: Picture
-    model: Model
+    extractor: Extractor
     count: int = STORED_FEATURES
 
     @cached_property
     def extraction(self) -> Extraction:
-        return select_features(self.picture, self.model.relevance, self.count)
+        return select_features(self.picture, self.extractor.relevance, self.count)
 
     @cached_property
     def features(self) -> Features:
-        return Features.compress(self.extraction, self.model.ternary)
+        return Features.compress(self.extraction, self.extractor.ternary)
 
     @cached_property
     def thumbnail(self) -> np.ndarray:
@@ -73,7 +75,7 @@ class Analysis:
 
     @cached_property
     def fisher(self) -> Fisher:
-        return self.model.mixture.fisher(self.extraction.descriptors[:STORED_FEATURES])
+        return self.extractor.mixture.fisher(self.extraction.descriptors[:STORED_FEATURES])
 
     @cached_property
     def scfv(self) -> Scfv:
@@ -81,5 +83,17 @@ class Analysis:
 
     @cached_property
     def dense(self) -> np.ndarray:
-        model = self.model
-        return dense_vector(self.fisher, len(self.extraction.points), self.thumbnail, model.texture, model.colour)
+        texture, colour = self.extractor.texture, self.extractor.colour
+        return dense_vector(self.fisher, len(self.extraction.points), self.thumbnail, texture, colour)
+
+    @cached_property
+    def words(self) -> np.ndarray:
+        return self.extractor.vocabulary.quantise(self.extraction)
+
+    @property
+    def thumbnail_jpeg(self) -> bytes:
+        return cv2.imencode(".jpg", cv2.cvtColor(self.thumbnail, cv2.COLOR_RGB2BGR), _THUMBNAIL_JPEG)[1].tobytes()
+
+    def is_copy_of(self, thumbnail_jpeg: bytes) -> bool:
+        """Whether the picture is a stored one, resaved, resized, turned or mirrored."""
+        return whole_frame_copy(decode(self.thumbnail_jpeg).pixels, decode(thumbnail_jpeg).pixels) is not None

@@ -3,66 +3,19 @@
 import codecs
 import csv
 from collections.abc import Iterable
-from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import TextIO
 
-from inlier.engine.library.paths import printable
-from inlier.engine.results import DuplicateGroup, Match, Results, Verdict
+from inlier.engine.paths import printable
+from inlier.engine.results import DuplicateGroup, Match
+from inlier.engine.reviews.lookup import Lookup
 
-_SURE_INLIERS = 25
-_WORTH_A_LOOK = 0.5  # the score at which an unverified result is as likely right as wrong
 _COLUMNS = "query outcome rank path verdict relation mirrored inliers score width height taken online note".split()  # noqa: SIM905
 _GROUP_COLUMNS = ["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"]
 
 
-class Outcome(StrEnum):
-    MATCHED = "matched"
-    NEEDS_A_LOOK = "needs a look"
-    NOT_FOUND = "not found"
-    UNREADABLE = "unreadable"
-
-
-@dataclass(frozen=True)
-class Lookup:
-    query: str  # a path, or what to call a pasted picture
-    results: Results | None = None
-    error: str | None = None
-
-    @property
-    def outcome(self) -> Outcome:
-        if self.results is None:
-            return Outcome.UNREADABLE
-        for best in self.results.matches[:1]:
-            if best.verdict in (Verdict.IDENTICAL, Verdict.SAME_PHOTO) or best.inliers >= _SURE_INLIERS:
-                return Outcome.MATCHED
-            if best.score > _WORTH_A_LOOK:
-                return Outcome.NEEDS_A_LOOK
-        return Outcome.NEEDS_A_LOOK if self.note else Outcome.NOT_FOUND
-
-    @property
-    def note(self) -> str:
-        """Why the answer may not be the whole truth."""
-        if self.results is None:
-            return self.error or ""
-        if self.results.unfinished:
-            return "Indexing is unfinished, so some photos were not searched."
-        if not self.results.searched:
-            return "The library has no photos yet."
-        return (
-            "There is too little detail to find anything but copies of the whole picture." * self.results.little_detail
-        )
-
-    @property
-    def matches(self) -> list[Match]:
-        """The verified ones, or else the one that needs a look."""
-        found = self.results.matches if self.results else ()
-        return [match for match in found if match.verified] or [m for m in found[:1] if m.score > _WORTH_A_LOOK]
-
-
 def write_csv(lookups: Iterable[Lookup], file: TextIO) -> None:
-    """A row for each match, and one for each query without any. Open the file with `newline=""`."""
+    """Write a row for each match, and one for each query without any. Open the file with `newline=""`."""
     writer = csv.DictWriter(file, _COLUMNS)
     writer.writeheader()
     for lookup in lookups:
@@ -122,4 +75,4 @@ def is_table(file: Path) -> bool:
 
 def _as_text(text: str) -> str:
     """Spreadsheets run a cell that starts like a formula."""
-    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + printable(text)
+    return printable("'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text)

@@ -36,6 +36,7 @@ class Photo:
 
     path: Path
     content: int  # shared by files with the same bytes
+    picture: int  # the one that the content shows
     width: int
     height: int
     file_size: int
@@ -189,12 +190,17 @@ class Stage(StrEnum):
     SCANNING = "Looking for photos"
     PREPARING = "Getting ready"
     READING = "Indexing"
+    COMPLETING = "Bringing photos up to date"
     REMODELLING = "Moving to the new model"
     SAVING = "Finishing"
     LEARNING = "Learning topics"
     CODING = "Sorting photos into topics"
     COMPARING = "Comparing photos"
     CHOOSING = "Choosing what to keep"
+    UPGRADING = "Upgrading the library"
+    WAITING = "Waiting for another window or command"
+    CHECKING = "Checking the library"
+    MENDING = "Mending the library"
     TRASHING = "Moving to the trash"
 
 
@@ -218,6 +224,16 @@ class IndexReport:
     passed_over: int = 0  # bins, thumbnail caches and the like
     skipped: tuple[Skipped, ...] = ()
     cancelled: bool = False
+
+
+@dataclass(frozen=True)
+class RepairReport:
+    was_damaged: bool
+    kept: Path | None  # the damaged file
+    folders: int  # what the library has now
+    photos: int
+    incomplete: int  # photos whose files must be read again
+    has_topics: bool
 
 
 @dataclass(frozen=True)

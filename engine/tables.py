@@ -1,8 +1,9 @@
 """Reading trained tables, and the base of every group of them."""
 
-import io
 import threading
+from collections.abc import Collection
 from dataclasses import dataclass, fields
+from typing import BinaryIO
 
 import numpy as np
 
@@ -10,9 +11,10 @@ import numpy as np
 _PARSING = threading.Lock()
 
 
-def read_arrays(npz: bytes) -> dict[str, np.ndarray]:
-    with _PARSING, np.lib.npyio.NpzFile(io.BytesIO(npz)) as arrays:
-        return dict(arrays)
+def read_arrays(npz: BinaryIO, only: Collection[str] = ()) -> dict[str, np.ndarray]:
+    """Read all of an archive's arrays, or `only` some."""
+    with _PARSING, np.lib.npyio.NpzFile(npz) as arrays:
+        return {name: arrays[name] for name in only or arrays}
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,4 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-
-
-def shipped_tables() -> bytes:
-    return (FOLDER / "model.npz").read_bytes()
+SHIPPED_MODEL = FOLDER / "model.npz"

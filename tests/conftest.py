@@ -6,8 +6,8 @@ import pytest
 
 import samples
 from inlier.engine.api import Library
-from inlier.engine.library.worker import read_entry
-from inlier.engine.model import Model
+from inlier.engine.indexing.worker import make
+from inlier.engine.model.file import Model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -36,15 +36,17 @@ def indexed(album, tmp_path_factory):
 @pytest.fixture
 def library(tmp_path):
     with Library(tmp_path / "library") as empty:
+        # So that no test passes only because a picture has the id of its content.
+        samples.run_sql(empty, "INSERT INTO sqlite_sequence (name, seq) VALUES ('pictures', 1000)")
         yield empty
 
 
 class _InProcessWorkers:
-    def __init__(self, _count, tables, _lock):
-        self._model = cache(lambda: Model.from_bytes(tables))
+    def __init__(self, _count, model, _lock):
+        self._extractor = cache(lambda: Model.from_bytes(model).extractor)
 
-    def read(self, path):
-        return read_entry(path, self._model(), nullcontext())
+    def read(self, path, kinds):
+        return make(path, kinds, self._extractor(), nullcontext())
 
     def stop(self):
         pass
@@ -55,4 +57,4 @@ class _InProcessWorkers:
 @pytest.fixture
 def quick(monkeypatch):
     """Index without starting processes, for tests that refresh many times."""
-    monkeypatch.setattr("inlier.engine.library.reading.Workers", _InProcessWorkers)
+    monkeypatch.setattr("inlier.engine.indexing.reading.Workers", _InProcessWorkers)

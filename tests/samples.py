@@ -1,12 +1,17 @@
 """Freely licensed photos that come with scikit-image, and the edits that people make to photos."""
 
 import io
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
 from importlib import resources
 
 import cv2
 import numpy as np
 import tifffile
 from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from inlier.engine.model.file import shipped_model
 
 FILES = {
     "astronaut": "astronaut.png",
@@ -88,6 +93,22 @@ def screenshot(image, seed=0, ground="white"):
     screen.paste(prose(seed, 8).crop((30, 30, 750, 330)), (0, 1100))
     screen.paste(ImageOps.contain(image, (640, 700)), (40, 260))
     return write(screen, "9:41   Sat 2 Jan          LTE  87%", (30, 20), 42, fill="grey")
+
+
+def run_sql(library, script):
+    with closing(sqlite3.connect(library.location / "library.db")) as db:
+        db.executescript(script)
+
+
+def changed_model(**groups):
+    """The shipped model, with each named group of tables passed through a function."""
+    model = shipped_model()
+    changed = {name: change(getattr(model.extractor, name)) for name, change in groups.items()}
+    return replace(model, extractor=replace(model.extractor, **changed))
+
+
+def wider(ternary):
+    return replace(ternary, low=ternary.low - 3, high=ternary.high + 3)
 
 
 def write_dng(path, preview_width):

@@ -2,17 +2,14 @@
 
 import os
 import shutil
-import time
-from contextlib import closing
 from pathlib import Path
-from sqlite3 import connect
 from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
-from inlier.engine.library import scanning
-from samples import blobs, crop, jpeg, save
+from inlier.engine.indexing import scanning
+from samples import blobs, crop, jpeg, run_sql, save
 
 pytestmark = pytest.mark.usefixtures("quick")
 NAMES = ["a.jpg", "b.jpg", "c.jpg", "trip/d.jpg", "trip/e.jpg"]
@@ -213,8 +210,7 @@ def test_vanished_photos_are_not_found_and_cost_nothing_for_a_month(tmp_path, li
     assert library.index().removed == 2
     for query in (jpeg(blobs(3)), descriptor):
         assert sorted(match.path.name for match in library.search(query).matches) == NAMES[:3]
-    with closing(connect(library.location / "library.db")) as db, db:
-        db.execute("UPDATE vanished SET since = ?", [time.time() - days * 86400])
+    run_sql(library, f"UPDATE vanished SET since = since - {days * 86400}")
     library.index()
     (tmp_path / "away").rename(root / "back")
     assert library.index().extracted == read_again

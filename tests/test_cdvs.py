@@ -11,7 +11,7 @@ from inlier.engine.cdvs.extract import extract
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.pyramid import SIGMAS, build_pyramid
 from inlier.engine.cdvs.scfv import Scfv
-from inlier.engine.model import shipped_model
+from inlier.engine.model.file import shipped_model
 from samples import photo
 
 
@@ -103,7 +103,7 @@ def test_hamming_distance_of_codes_is_l1_distance_of_symbols():
 
 
 def test_stored_features_come_back(extraction):
-    features = Features.compress(extraction, shipped_model().ternary)
+    features = Features.compress(extraction, shipped_model().extractor.ternary)
     back = Features.from_bytes(features.to_bytes())
     assert (back.lanes == features.lanes).all()
     assert back.positions == pytest.approx(features.positions, abs=0.01)
@@ -112,7 +112,7 @@ def test_stored_features_come_back(extraction):
 
 
 def test_fisher_vector_is_the_gradient_of_the_mixture(extraction):
-    mixture = shipped_model().mixture
+    mixture = shipped_model().extractor.mixture
     x = mixture.project(extraction.descriptors[:100])[:, None].astype(float)
     posteriors = mixture.weights * stats.norm.pdf(x, mixture.means, mixture.deviations).prod(axis=2)
     posteriors = (posteriors / posteriors.sum(axis=1, keepdims=True))[..., None]
@@ -124,7 +124,7 @@ def test_fisher_vector_is_the_gradient_of_the_mixture(extraction):
 
 
 def test_scfv_similarity_is_the_weighted_sum_over_shared_components(extraction):
-    model = shipped_model()
+    model = shipped_model().extractor
     a, b = (
         Scfv.compress(model.mixture.fisher(extraction.descriptors[part]), 120) for part in (np.s_[:250], np.s_[100:])
     )

@@ -125,7 +125,8 @@ def test_csv_replaces_only_a_table(inlier, indexed, tmp_path, command):
         ("ternary.low", lambda table: table[:100]),
         ("mixture.means", lambda table: table * np.nan),
         ("mixture.deviations", lambda table: 0 * table),
-        ("fusion.after", lambda _: np.array(["a"])),
+        ("ranker", lambda text: text.item().replace("reranking", "ranking")),
+        ("ranker", lambda text: text.item().replace('"bias": ', '"bias": NaN, "was": ')),
         ("format", lambda _: np.array("one")),
     ],
 )

@@ -1,6 +1,5 @@
 import tracemalloc
 import zlib
-from dataclasses import replace
 from importlib import resources
 from itertools import combinations_with_replacement
 
@@ -17,8 +16,8 @@ from inlier.engine.cdvs.extract import Extraction
 from inlier.engine.cdvs.lengths import LENGTHS
 from inlier.engine.cdvs.locations import LocationContexts, histogram
 from inlier.engine.cdvs.scfv import Scfv
-from inlier.engine.model import shipped_model
-from samples import OTHER_VIEW, crop, fill, jpeg, photo
+from inlier.engine.model.file import shipped_model
+from samples import OTHER_VIEW, changed_model, crop, fill, jpeg, photo, wider
 
 seeded = settings(deadline=None, derandomize=True, database=None, max_examples=60)
 sides = st.integers(1, 6000)
@@ -36,7 +35,7 @@ def sealed(body):
 @seeded
 @given(st.tuples(sides, sides), st.integers(0, 700), st.sampled_from(LENGTHS), st.floats(0.3, 1), st.integers(0, 99))
 def test_any_features_round_trip_within_the_budget(size, count, length, spread, seed):
-    random, canvas, codec = np.random.default_rng(seed), canvas_size(*size), shipped_model().codec
+    random, canvas, codec = np.random.default_rng(seed), canvas_size(*size), shipped_model().extractor.codec
     points = np.zeros(count, KEYPOINT)
     points["x"], points["y"] = (random.random((count, 2)) * (np.array(canvas) - 1) * spread).T
     descriptors = random.integers(120, size=(count, 128), dtype=np.uint8)
@@ -60,7 +59,7 @@ def test_any_features_round_trip_within_the_budget(size, count, length, spread, 
 @given(st.integers(1, 40), st.integers(1, 40), st.floats(0, 20), st.integers(8, 32768), st.integers(0, 99))
 def test_any_map_round_trips_under_any_contexts(rows, columns, density, chance, seed):
     counts = np.random.default_rng(seed).poisson(density**2 / 40, (rows, columns))
-    contexts = LocationContexts(shipped_model().locations.counts, [0, chance, chance, 50], np.zeros(3))
+    contexts = LocationContexts(shipped_model().extractor.locations.counts, [0, chance, chance, 50], np.zeros(3))
     size = 3 * columns, 3 * rows
     assert np.array_equal(histogram(contexts.decode(contexts.encode(counts), size, counts.sum()), size)[0], counts)
 
@@ -73,7 +72,7 @@ def test_coder_comes_close_to_the_entropy():
 
 
 def test_fuzzed_files_are_refused_or_harmless(files, indexed):
-    random, codec, accepted = np.random.default_rng(0), shipped_model().codec, 0
+    random, codec, accepted = np.random.default_rng(0), shipped_model().extractor.codec, 0
     for file in files.values():
         codec.decode(file)
     tracemalloc.start()
@@ -145,9 +144,7 @@ def test_file_is_described_by_its_keypoints(files):
 
 
 def test_library_moves_to_another_model_when_all_its_folders_are_there(tmp_path, library, quick, files):
-    model = shipped_model()
-    other = replace(model, ternary=replace(model.ternary, low=model.ternary.low - 3, high=model.ternary.high + 3))
-    (tmp_path / "other.npz").write_bytes(other.to_bytes())
+    (tmp_path / "other.npz").write_bytes(changed_model(ternary=wider).to_bytes())
     fill(tmp_path / "here", ["astronaut", "cat"])
     fill(tmp_path / "disk", ["coffee"])
     library.index(tmp_path / "here", tmp_path / "disk")

@@ -163,7 +163,7 @@ def test_other_names_for_a_file_and_other_apps_files_are_never_spare(tmp_path, l
     else:
         (root / "disk").mkdir()
         shutil.copy(original, root / "disk" / "twin.jpg")
-        library.index(root)
+        library.index(root, root / "disk")
         (root / "disk").rename(tmp_path / "away")
     assert groups_in(library, root) == [("cat", {"cat", "twin"}, set())]
     keeper, spare = (member.photo for member in library.duplicates()[0].members)

@@ -10,18 +10,15 @@ import sys
 import threading
 import time
 from contextlib import closing
-from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
 
-from inlier.engine.api import Control, Library, LibraryBusy, LibraryError, Stage
+from inlier.engine.api import Control, Library, LibraryError, Stage
 from inlier.engine.images import decode
-from inlier.engine.library import reading, scanning, schema, workers
-from inlier.engine.library.record import Record
-from inlier.engine.model import shipped_model
-from inlier.engine.search import spans
-from samples import blobs, crop, jpeg, save
+from inlier.engine.index import merging
+from inlier.engine.indexing import reading, scanning, workers
+from samples import blobs, changed_model, crop, jpeg, run_sql, save, wider
 
 COUNT = 300
 
@@ -37,7 +34,7 @@ def many(tmp_path_factory):
 @pytest.fixture
 def few(tmp_path, monkeypatch):
     """Photos enough for the caches to be saved."""
-    monkeypatch.setattr(spans, "WORTH_SAVING", 2)
+    monkeypatch.setattr(merging, "WORTH_SAVING", 2)
     for seed in range(6):
         save(blobs(seed), tmp_path / "few" / f"{seed:03}.jpg")
     return tmp_path / "few"
@@ -50,8 +47,8 @@ def answers(library, seeds):
 
 def test_killed_at_random_moments_it_ends_as_if_never_interrupted(tmp_path, library, many):
     eager = (
-        "import sys; from inlier.engine import api; from inlier.engine.library import reading; "
-        "from inlier.engine.search import spans; reading._COMMIT_SECONDS = 0.01; spans.LARGEST = 40; "
+        "import sys; from inlier.engine import api; from inlier.engine.indexing import stint; "
+        "from inlier.engine.index import merging; stint._COMMIT_SECONDS = 0.01; merging.LARGEST = 40; "
         "api.Library(sys.argv[1]).index(sys.argv[2], on_progress=lambda p: print(p.stage.name, flush=True))"
     )
     chance, counts = random.Random(0), [0]
@@ -91,8 +88,8 @@ def test_pause_search_cancel_and_resume(library, many):
     indexing.start()
     assert paused.wait(120)
     with Library(library.location) as other:
-        with pytest.raises(LibraryBusy, match="another window or command"):
-            other.index()
+        while other.status().photos < 20:
+            time.sleep(0.01)
         for each in (library, other):
             results = each.search(many / "003.jpg")
             assert (results.searched, results.unfinished, results.matches[0].verified) == (20, True, True)
@@ -106,7 +103,8 @@ def test_full_disk_keeps_what_was_committed(library, few, quick):
     library.index(few)
     for seed in range(6, 30):
         save(blobs(seed), few / f"{seed:03}.jpg")
-    library._record.rows("PRAGMA max_page_count = 1")  # SQLite then reports a full disk
+    with library._store.writing() as writer:
+        writer.rows("PRAGMA max_page_count = 1")  # SQLite then reports a full disk
     with pytest.raises(LibraryError, match=r"full.*kept"):
         library.index()
     with Library(library.location) as reopened:
@@ -118,7 +116,7 @@ def test_full_disk_keeps_what_was_committed(library, few, quick):
 def test_file_that_kills_or_hangs_a_decoder_is_skipped(library, few, monkeypatch, failure):
     library.warm_up()
     script = (
-        "import os, time; from inlier.engine.library import worker as w; real = w.decode; "
+        "import os, time; from inlier.engine.indexing import worker as w; real = w.decode; "
         f"w.decode = lambda path, *rest: {failure} if path.stem == '002' else real(path, *rest); w.serve()"
     )
     monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", script])
@@ -144,7 +142,7 @@ def test_passing_fault_is_tried_again_at_the_next_refresh(library, few, quick, m
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows kills no process for its memory")
 def test_decoder_that_the_system_killed_is_tried_again(library, few, monkeypatch):
-    script = "import os; from inlier.engine.library import worker as w; w.decode = lambda *_: os.kill(os.getpid(), 9)"
+    script = "import os; from inlier.engine.indexing import worker as w; w.decode = lambda *_: os.kill(os.getpid(), 9)"
     for file in sorted(few.iterdir())[1:]:
         file.unlink()
     with monkeypatch.context() as patch:
@@ -158,14 +156,14 @@ def test_skipped_file_is_tried_again_after_an_upgrade_only(library, few, quick, 
         patch.setattr(decode, "_FORMATS", ("PNG",))
         assert len(library.index(few).skipped) == 6
     assert library.index().extracted == 0
-    monkeypatch.setattr("inlier.engine.library.indexing.decoders", lambda: "newer")
+    monkeypatch.setattr("inlier.engine.indexing.refresh.decoders", lambda: "newer")
     assert library.index().extracted == 6
 
 
 def test_watcher_survives_a_database_error(library, few, quick, monkeypatch):
     library.index(few)
     errors = [sqlite3.OperationalError("disk I/O error"), *[[bytes(few)]] * 99]
-    monkeypatch.setattr("inlier.engine.library.folders.roots", Mock(side_effect=errors))
+    monkeypatch.setattr("inlier.engine.store.decided.roots", Mock(side_effect=errors))
     with closing(library.changes(threading.Event())) as changes:
         assert next(changes) == set()
 
@@ -173,10 +171,7 @@ def test_watcher_survives_a_database_error(library, few, quick, monkeypatch):
 def test_move_to_a_new_model_opens_no_cloud_placeholder(tmp_path, library, few, quick, monkeypatch):
     os.utime(shutil.copy(few / "000.jpg", few / "0.jpg"), (1e9, 1e9))
     library.index(few)
-    model = shipped_model()
-    (tmp_path / "model.npz").write_bytes(
-        replace(model, ternary=replace(model.ternary, low=model.ternary.low - 1)).to_bytes()
-    )
+    (tmp_path / "model.npz").write_bytes(changed_model(ternary=wider).to_bytes())
     library.use_model(tmp_path / "model.npz")
     opened = Mock(wraps=reading.digest_of)
     monkeypatch.setattr(scanning, "is_placeholder", lambda status: status.st_mtime == 1e9)
@@ -219,8 +214,8 @@ def test_bad_cache_is_rebuilt_without_the_photos(tmp_path, few, quick, damage):
 
 def test_caches_follow_growth_removal_and_a_restored_backup(tmp_path, library, few, quick):
     library.index(few)
-    with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
-        library._record.db.backup(backup)
+    with closing(sqlite3.connect(tmp_path / "backup.db")) as backup, closing(library._store.connect()) as db:
+        db.backup(backup)
     with Library(library.location) as reader:
         for seed in range(6, 30):
             library.index(save(blobs(seed), tmp_path / "more" / f"{seed:03}.jpg").parent)
@@ -228,59 +223,29 @@ def test_caches_follow_growth_removal_and_a_restored_backup(tmp_path, library, f
         assert len(list((library.location / "cache").iterdir())) <= 5
         library.remove(few)
         assert answers(reader, [0]) == [[]]
-    with closing(sqlite3.connect(tmp_path / "backup.db")) as backup:
-        backup.backup(library._record.db)
+    with closing(sqlite3.connect(tmp_path / "backup.db")) as backup, closing(library._store.connect()) as db:
+        backup.backup(db)
     with Library(library.location) as restored:
         assert [len(found) for found in answers(restored, [0, 20])] == [1, 0]
-
-
-def run_sql(file, script):
-    with closing(sqlite3.connect(file)) as db:
-        db.executescript(script)
 
 
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda file: run_sql(file, "PRAGMA user_version = 99"), "newer version"),
-        (lambda file: run_sql(file, "PRAGMA application_id = 7"), "another program"),
-        (lambda file: file.write_bytes(b"not a database" * 500), "damaged.*backup"),
-        (lambda file: file.write_bytes(file.read_bytes()[:100_000]), "damaged.*backup"),
+        (lambda library, _: run_sql(library, "PRAGMA user_version = 99"), "newer version"),
+        (lambda library, _: run_sql(library, "PRAGMA application_id = 7"), "another program"),
+        (lambda _, file: file.write_bytes(b"not a database" * 500), "damaged.*inlier repair"),
+        (lambda _, file: file.write_bytes(file.read_bytes()[:100_000]), "damaged.*inlier repair"),
     ],
 )
 def test_unusable_library_is_explained_and_left_untouched(library, few, quick, spoil, message):
     library.index(few)
     library.close()
-    spoil(file := library.location / "library.db")
+    spoil(library, file := library.location / "library.db")
     before = file.read_bytes()
     with pytest.raises(LibraryError, match=message), Library(library.location) as reopened:
         reopened.index()
     assert file.read_bytes() == before
-
-
-def test_library_keeps_its_own_tables_when_new_ones_ship(library, few, monkeypatch):
-    library.index(few)
-    expected, model = answers(library, [1]), shipped_model()
-    other = replace(model, ternary=replace(model.ternary, low=model.ternary.low + 50, high=model.ternary.high + 50))
-    monkeypatch.setattr("inlier.engine.library.record.shipped_tables", other.to_bytes)
-    save(blobs(9), few / "009.jpg")
-    with Library(library.location) as upgraded:
-        upgraded.index()
-        assert answers(upgraded, [1]) == expected
-        assert answers(upgraded, [9])[0][0][1] > 20
-
-
-def test_migrations_run_once_keep_data_and_roll_back_whole(library, few, quick):
-    library.index(few)
-    library.close()
-    file, adding = library.location / "library.db", "ALTER TABLE files ADD stars INTEGER DEFAULT 3"
-    with pytest.raises(sqlite3.OperationalError):
-        schema.prepare(file, [*schema.MIGRATIONS, adding, "NONSENSE"])
-    with closing(Record(library.location)) as record:
-        assert record.value("PRAGMA user_version") == len(schema.MIGRATIONS)
-        for _ in range(2):
-            schema.prepare(file, [*schema.MIGRATIONS, adding])
-        assert record.column("SELECT stars FROM files") == [3] * 6
 
 
 def test_damaged_kernel_cache_is_replaced(tmp_path):

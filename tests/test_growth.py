@@ -6,9 +6,11 @@ import shutil
 import numpy as np
 import pytest
 
-from inlier.engine.library import indexing
-from inlier.engine.search import parts, segment, spans
+from inlier.engine.index import inverted_file, merging, parts
+from inlier.engine.indexing import refresh
 from inlier.engine.signatures.layout import WORD
+from inlier.engine.store import derived
+from inlier.engine.store import parts as stored_parts
 from samples import blobs, crop, jpeg, save
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -23,45 +25,53 @@ def root(tmp_path, library):
     return tmp_path / "photos"
 
 
+def saved_spans(library):
+    with library._store.reading() as reader:
+        return stored_parts.saved(reader)
+
+
 def names(photos):
     return [photo.path.name for photo in photos]
 
 
 def test_full_parts_are_never_written_again(tmp_path, library, monkeypatch):
-    monkeypatch.setattr(spans, "WORTH_SAVING", 2)
-    monkeypatch.setattr(spans, "LARGEST", 10)
+    monkeypatch.setattr(merging, "WORTH_SAVING", 2)
+    monkeypatch.setattr(merging, "LARGEST", 10)
     full = set()
     for seed in range(36):
         library.index(save(blobs(seed), tmp_path / f"{seed // 10}" / f"{seed}.jpg").parent)
-        saved = spans.saved(library._record)
-        assert full <= set(saved) and all(span.photos <= 10 for span in saved)
-        full |= {span for span in saved if span.photos == 10}
+        saved = saved_spans(library)
+        assert full <= set(saved) and all(span.pictures <= 10 for span in saved)
+        full |= {span for span in saved if span.pictures == 10}
     assert len(full) == 3
     library.remove(tmp_path / "1")
-    assert sum(span.photos for span in spans.saved(library._record)) == 26
+    assert sum(span.pictures for span in saved_spans(library)) == 26
     found = [library.search(jpeg(crop(blobs(seed), 0.5))).matches[0] for seed in (0, 15, 25, 35)]
     assert [match.path.stem for match in found if match.verified] == ["0", "25", "35"]
 
 
 @pytest.mark.parametrize("run", [97, 10**6])
 def test_saved_postings_are_the_words_in_order(library, root, monkeypatch, run):
-    monkeypatch.setattr(segment, "_RUN", run)
-    monkeypatch.setattr(segment, "_BATCH", 3)
-    record = library._record
-    parts.save(record)
-    (span,) = spans.saved(record)
-    stored = [np.frombuffer(words, WORD) for words in record.column("SELECT words FROM descriptors ORDER BY id")]
+    monkeypatch.setattr(inverted_file, "_RUN", run)
+    monkeypatch.setattr(inverted_file, "_BATCH", 3)
+    parts.save(library._store)
+    (span,) = saved_spans(library)
+    with library._store.reading() as reader:
+        stored = [np.frombuffer(words, WORD) for _, words in derived.every(reader, "words")]
+        built = parts.build(reader, span)
     expected = sorted(
         (word, at, code, angle) for at, words in enumerate(stored) for code, word, angle in words.tolist()
     )
     assert len(expected) > 3 * 97
-    for part in (parts.load(library.location / parts.FOLDER, span), parts.build(record, span)):
-        words = np.repeat(np.arange(len(part.segment.starts) - 1), np.diff(part.segment.starts))
-        assert sorted(zip(words.tolist(), *(array.tolist() for array in part.segment[3:]), strict=True)) == expected
+    for part in (parts.load(library.location / parts.FOLDER, span), built):
+        words = np.repeat(np.arange(len(part.inverted_file.starts) - 1), np.diff(part.inverted_file.starts))
+        assert (
+            sorted(zip(words.tolist(), *(array.tolist() for array in part.inverted_file[3:]), strict=True)) == expected
+        )
 
 
 def test_new_file_is_read_without_a_scan(library, root, monkeypatch):
-    monkeypatch.setattr(indexing, "scan", lambda *_: pytest.fail("it scanned"))
+    monkeypatch.setattr(refresh, "scan", lambda *_: pytest.fail("it scanned"))
     changed = [save(blobs(9), root / "trip" / "new.jpg"), root / "trip" / "new.jpg.part"]
     assert library.index(changed=changed).extracted == 1
     assert library.search(jpeg(blobs(9))).matches[0].path == changed[0]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from inlier.engine.api import Library, LibraryError
-from inlier.engine.library import reading, scanning
+from inlier.engine.indexing import reading, scanning
 from samples import blobs, jpeg, save
 
 pytestmark = pytest.mark.usefixtures("quick")

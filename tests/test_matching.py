@@ -8,15 +8,15 @@ from inlier.engine.analysis import Analysis
 from inlier.engine.api import match, read_picture
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.ternary import pack_symbols
+from inlier.engine.index.graph import Graph
+from inlier.engine.index.inverted_file import build_inverted_file
+from inlier.engine.index.match_kernel import score_words
 from inlier.engine.matching.correspondences import MOST_RATIO, correspond
 from inlier.engine.matching.distrat import distrat
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.matching.outline import area, frame, overlap, project
-from inlier.engine.matching.screening import Sieve, rough_weight
-from inlier.engine.model import shipped_model
-from inlier.engine.search.graph import Graph
-from inlier.engine.search.segment import build_segment
-from inlier.engine.search.words import score_words
+from inlier.engine.matching.screening import BinnedFeatures, rough_weight
+from inlier.engine.model.file import shipped_model
 from inlier.engine.signatures.layout import WORD
 from samples import jpeg, photo
 
@@ -83,8 +83,8 @@ def test_overlap_survives_a_horizon_in_view():
 
 
 def test_words_are_the_nearest_leaves_of_the_nearest_branches():
-    vocabulary = shipped_model().vocabulary
-    extraction = Analysis(read_picture(jpeg(photo("cat"))), shipped_model()).extraction.first(60)
+    vocabulary = shipped_model().extractor.vocabulary
+    extraction = Analysis(read_picture(jpeg(photo("cat"))), shipped_model().extractor).extraction.first(60)
     for vector, chosen in zip(
         vocabulary.embed(extraction.descriptors), vocabulary.quantise(extraction, 3), strict=True
     ):
@@ -107,7 +107,7 @@ def test_word_scores_are_the_selective_kernel_however_the_index_is_split():
     expected = (gains / np.sqrt(1 + gains.sum(axis=1, keepdims=True))).sum(axis=0) * (1.5 + 0.2) / np.sqrt(40 + 100)
     rows = [(at, words.tobytes()) for at, words in enumerate(stored)]
     for segments in ([rows], [rows[:2], rows[2:]]):
-        scores = score_words(query[:, None], [build_segment(rows.copy) for rows in segments])
+        scores = score_words(query[:, None], [build_inverted_file(rows.copy) for rows in segments])
         assert scores == pytest.approx(expected, rel=1e-4)
 
 
@@ -117,14 +117,21 @@ def test_screening_weighs_the_matches_that_agree():
     symbols, others = random.integers(3, size=(2, 100, 96), dtype=np.uint8)
     bins = random.integers(12, size=100, dtype=np.uint8)
     choices = np.column_stack([(bins + 1) % 12, bins])
-    sieve, moved = Sieve.of(features(frames, symbols), choices[:70]), features(frames + np.array([9, 5, 0, 0]), symbols)
+    sieve, moved = (
+        BinnedFeatures.of(features(frames, symbols), choices[:70]),
+        features(frames + np.array([9, 5, 0, 0]), symbols),
+    )
     assert rough_weight(sieve, moved, bins) == pytest.approx(70, abs=1)
     assert rough_weight(sieve, moved, (bins + 1) % 12) == pytest.approx(70, abs=1)
     assert rough_weight(sieve, moved, (bins + 2) % 12) < 2
     assert rough_weight(sieve, features(random.permutation(frames), symbols), bins) < 10
     assert rough_weight(sieve, features(frames, others), bins) < 1
     nothing = features(frames[:0], symbols[:0])
-    assert rough_weight(Sieve.of(nothing, choices[:0]), moved, bins) == rough_weight(sieve, nothing, bins[:0]) == 0
+    assert (
+        rough_weight(BinnedFeatures.of(nothing, choices[:0]), moved, bins)
+        == rough_weight(sieve, nothing, bins[:0])
+        == 0
+    )
 
 
 def test_graph_recalls_exact_search_after_a_round_trip():

@@ -169,7 +169,7 @@ def test_labels_are_read_as_spreadsheets_save_them(library, subjects, mark):
         f"galaxies/0.jpg{mark}sky",
     ]
     (table := subjects / "labels.csv").write_text("\r\n".join(rows), "utf-8-sig")
-    assert sorted(labels_from(table, library.photos()).by_content.values()) == ["cup", "cup", "sky"]
+    assert sorted(labels_from(table, library.photos()).by_picture.values()) == ["cup", "cup", "sky"]
     table.write_text("\n".join([*rows, f"typo.jpg{mark}sky"]))
     with pytest.raises(InlierError, match=r"Row 7 .* typo\.jpg"):
         library.topics.learn(labels=table)
@@ -180,7 +180,7 @@ def test_labels_among_more_columns_need_a_heading(library, subjects, heading):
     rows = [heading, "1,coffee/0.jpg,2020,cup", "2,coffee/1.jpg,2021,cup", "3,galaxies/0.jpg,2021,sky"]
     (table := subjects / "labels.csv").write_text("\n".join(rows))
     if "Label" in heading:
-        assert sorted(labels_from(table, library.photos()).by_content.values()) == ["cup", "cup", "sky"]
+        assert sorted(labels_from(table, library.photos()).by_picture.values()) == ["cup", "cup", "sky"]
     else:
         with pytest.raises(InlierError, match=r"Columns 1, 3, 4 of .*labels\.csv"):
             library.topics.learn(labels=table)

@@ -8,7 +8,7 @@ from inlier.engine.api import InlierError, Library, Verdict
 from inlier.engine.cdvs.scfv import Mixture
 from inlier.engine.evaluation.evaluate import Evaluation
 from inlier.engine.evaluation.suite import Answer, Question, read_suite, true_positive_rate
-from inlier.engine.model import shipped_model
+from inlier.engine.model.file import shipped_model
 from inlier.engine.training.corpus import read_groups
 from inlier.engine.training.fisher import em_step
 from inlier.engine.training.local import match_probabilities, one_third_thresholds
@@ -30,7 +30,7 @@ def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick
     assert model.provenance.keys() == PROCEDURES.keys()
     assert (np.diff(findings["likelihoods"]) > -1e-3).all()
     assert all(with_contexts < 1.05 * without for with_contexts, without in findings["location bits"])
-    assert (model.locations.counts[3:] == 65536 - (64 - np.arange(4, 65))).all()
+    assert (model.extractor.locations.counts[3:] == 65536 - (64 - np.arange(4, 65))).all()
     write_report(tmp_path / "report.html", model, findings)
     assert (tmp_path / "report.html").read_text("utf-8").count("<img") == 7
 
@@ -38,7 +38,11 @@ def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick
     with Library(tmp_path / "library") as library:
         library.use_model(tmp_path / "model.npz")
         library.index(fill(tmp_path / "photos", ["cat", "coffee", "astronaut"])[0].parent)
-        assert library.model.codec.fingerprint == model.codec.fingerprint != shipped_model().codec.fingerprint
+        assert (
+            library.model.extractor.codec.fingerprint
+            == model.extractor.codec.fingerprint
+            != shipped_model().extractor.codec.fingerprint
+        )
         query = jpeg(crop(photo("coffee"), 0.4))
         for asked in (query, library.descriptor(query)):
             best = library.search(asked).matches[0]
@@ -48,9 +52,9 @@ def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick
 def test_one_procedure_runs_alone_and_follows_its_seed(folder):
     base = shipped_model()
     a, b, c = (train(folder, features=40_000, only=["ternary"], base=base, seed=seed)[0] for seed in (1, 1, 2))
-    assert a.mixture is base.mixture
+    assert a.extractor.mixture is base.extractor.mixture
     assert a.to_bytes() == b.to_bytes()
-    assert not np.array_equal(a.ternary.low, c.ternary.low)
+    assert not np.array_equal(a.extractor.ternary.low, c.extractor.ternary.low)
 
 
 def test_too_few_photos_are_told_how_many_are_needed(album):

@@ -1,4 +1,4 @@
-"""Joining linked contents into families, without ever joining two that must stay apart."""
+"""Joining linked pictures into families, without ever joining two that must stay apart."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ class Family:
 def families(
     areas: Mapping[int, int], links: Iterable[Link], may_join: Callable[[Link, Family, Family], bool]
 ) -> list[Family]:
-    """Divide the contents, given with their pixel counts, among families.
+    """Divide the pictures, given with their pixel counts, among families.
 
     The closest links are followed first, so a copy that fits two rival originals goes to the one that it came from.
     """
-    family_of = {content: Family({content}, {content}, content) for content in areas}
+    family_of = {picture: Family({picture}, {picture}, picture) for picture in areas}
     for link in sorted(links, key=lambda link: (not link.same_frame, -link.fidelity)):
         whole, part = family_of[link.whole], family_of[link.part]
         # A crop belongs to one photo, or it would join pictures that merely overlap.

@@ -31,9 +31,9 @@ def choose_keeper(
     """Narrow the versions down by one merit after another. Return the keeper, and a sentence that says why."""
     merits: dict[str, Narrowing] = {
         "is undamaged": lambda rivals: _sound(rivals, inspector),
-        "has the full frame": _best_by(lambda photo: photo.content in full_frames),
+        "has the full frame": _best_by(lambda photo: photo.picture in full_frames),
         "is the RAW file": _best_by(lambda photo: photo.path.suffix.lower() in RAW_EXTENSIONS),
-        "is in colour": _best_by(lambda photo: _has_colour(thumbnail(photo.content))),
+        "is in colour": _best_by(lambda photo: _has_colour(thumbnail(photo.picture))),
         "is not heavily compressed": lambda rivals: _unwrecked(rivals, inspector),
         "has the most real detail": lambda rivals: _sharpest(rivals, inspector),
         "has the camera's metadata": _best_by(lambda photo: sum(map(bool, (photo.taken, photo.camera, photo.place)))),

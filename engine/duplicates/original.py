@@ -13,12 +13,12 @@ import numpy as np
 from PIL import Image, JpegImagePlugin
 from PIL.ExifTags import IFD, Base
 
+from inlier.engine.disk import is_at_hand
 from inlier.engine.duplicates.metadata import Metadata, read_all_metadata
 from inlier.engine.errors import UnreadablePicture
 from inlier.engine.images.colour import is_srgb
 from inlier.engine.images.decode import decode
 from inlier.engine.images.formats import RAW_EXTENSIONS
-from inlier.engine.library.catalogue import is_at_hand
 from inlier.engine.results import Photo
 
 Answer = TypeVar("Answer")

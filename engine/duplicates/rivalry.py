@@ -22,14 +22,14 @@ class Rivalry:
     def __init__(
         self, photos: Mapping[int, Photo], dismissed: Mapping[int, Collection[int]], inspector: Inspector
     ) -> None:
-        """`photos` has a file of each content, and `dismissed` the contents that each is no duplicate of."""
+        """`photos` has a file of each picture, and `dismissed` the pictures that each is no duplicate of."""
         self._photos, self._dismissed, self._inspector = photos, dismissed, inspector
         self._proofs: dict[tuple[int, int], bool] = {}
         self._fractions: dict[int, str] = {}
 
     def may_join(self, link: Link, a: Family, b: Family) -> bool:
         """Whether a link may make one family of two. Every member counts, or a third copy would bridge two rivals."""
-        if any(other in a.members for content in b.members for other in self._dismissed.get(content, ())):
+        if any(other in a.members for picture in b.members for other in self._dismissed.get(picture, ())):
             return False
         if not all(self._are_of_one_moment(x, y) for x in self._one_of_each_time(a) for y in self._one_of_each_time(b)):
             return False
@@ -37,16 +37,16 @@ class Rivalry:
         return not link.pages or bool(self._inspector.ask(partial(pages_agree, link.homography), whole, part))
 
     def _one_of_each_time(self, family: Family) -> Collection[Photo]:
-        dated = (photo for content in family.members if (photo := self._photos[content]).taken)
-        by_size = sorted(dated, key=lambda photo: (photo.content in family.full_frames, photo.area))
+        dated = (photo for picture in family.members if (photo := self._photos[picture]).taken)
+        by_size = sorted(dated, key=lambda photo: (photo.picture in family.full_frames, photo.area))
         return {(photo.taken, self._fraction(photo)): photo for photo in by_size}.values()
 
     def _fraction(self, photo: Photo) -> str:
         """The digits after the second, which tell the frames of a burst apart. Empty if they are unknown."""
-        if photo.content not in self._fractions:
+        if photo.picture not in self._fractions:
             digits = self._inspector.ask(lambda it: it.exif_tag(Base.SubsecTimeOriginal), photo)
-            self._fractions[photo.content] = str(digits or "").strip("\0 ")
-        return self._fractions[photo.content]
+            self._fractions[photo.picture] = str(digits or "").strip("\0 ")
+        return self._fractions[photo.picture]
 
     def _are_of_one_moment(self, a: Photo, b: Photo) -> bool:
         assert a.taken and b.taken
@@ -59,7 +59,7 @@ class Rivalry:
         if gap > _WIDEST_ZONES or gap % _ZONE_STEP:
             return False
         # A corrected time zone looks like this, but so does an hourly time-lapse.
-        if (pair := (a.content, b.content)) not in self._proofs:
+        if (pair := (a.picture, b.picture)) not in self._proofs:
             self._proofs[pair] = bool(self._inspector.ask(_have_the_same_pixels, a, b))
         return self._proofs[pair]
 

@@ -1,14 +1,14 @@
 """What must hold on disk for one file to be let go while another stays."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
+from inlier.engine.disk import digest_of, is_at_hand, is_placeholder
 from inlier.engine.duplicates.companions import Companions
-from inlier.engine.library.catalogue import is_at_hand
-from inlier.engine.library.reading import digest_of
-from inlier.engine.library.scanning import PHOTO_APP_LIBRARIES, is_in_phones_bin, is_placeholder
+from inlier.engine.indexing.scanning import PHOTO_APP_LIBRARIES, is_in_phones_bin
 from inlier.engine.results import Photo
+from inlier.engine.store import photos
+from inlier.engine.store.connection import Store
 
 _APP_LIBRARIES = (*(suffix.decode() for suffix in PHOTO_APP_LIBRARIES), ".lrlibrary", ".lrdata", ".cocatalog")
 
@@ -16,15 +16,15 @@ _APP_LIBRARIES = (*(suffix.decode() for suffix in PHOTO_APP_LIBRARIES), ".lrlibr
 class Safety:
     """Remembers what it has read, until `forget_digests`. Make a new one for each piece of work."""
 
-    def __init__(self, content_with: Callable[[bytes], int | None]) -> None:
-        self._content_with, self._companions = content_with, Companions()
+    def __init__(self, store: Store) -> None:
+        self._store, self._companions = store, Companions()
         self._digests: dict[Path, bytes] = {}
 
     def forget_digests(self) -> None:
         self._digests.clear()
 
     def preference(self, photo: Photo) -> tuple[object, ...]:
-        """A sort key for identical files: first one that is really there, has most companions, and is the oldest."""
+        """Give a sort key for identical files: first one that is really there, has most companions, and is oldest."""
         absent = not is_at_hand(photo) or photo.path.is_symlink() or is_in_phones_bin(os.fsencode(photo.path.name))
         companions = 0 if absent else self._companions.count(photo.path)
         return absent, -companions, photo.modified, len(str(photo.path)), photo.path
@@ -49,7 +49,8 @@ class Safety:
         """A file can rot, or be edited in place, and keep its size and time."""
         if photo.path not in self._digests:
             self._digests[photo.path] = digest_of(photo.path)
-        is_as_indexed = self._content_with(self._digests[photo.path]) == photo.content
+        with self._store.reading() as reader:
+            is_as_indexed = photos.content_with(reader, self._digests[photo.path]) == photo.content
         return "" if is_as_indexed else f"{photo.path.name} has changed since it was indexed"
 
 

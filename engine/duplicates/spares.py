@@ -19,19 +19,19 @@ _COVERS_TRIED = 3  # so that the work stays linear in a group of hundreds
 
 
 def make_group(
-    contents: list[list[Photo]],
+    files_by_version: list[list[Photo]],
     full_frames: Collection[int],
     safety: Safety,
     inspector: Inspector,
     thumbnail: Callable[[int], np.ndarray],
 ) -> DuplicateGroup:
-    """Choose the keeper and give every file its role. `contents` has the files of each version, the best first."""
-    keeper, reason = choose_keeper([files[0] for files in contents], full_frames, inspector, thumbnail)
+    """Choose the keeper and give every file its role. Each version's files come best first."""
+    keeper, reason = choose_keeper([files[0] for files in files_by_version], full_frames, inspector, thumbnail)
     members: list[Member] = []
     staying: dict[Photo, list[Photo]] = {}  # for the best file of each version, all of its files that stay
-    for files in sorted(contents, key=lambda files: (files[0] is not keeper, -files[0].area)):
-        is_whole = files[0].content in full_frames
-        peers = [version for version in staying if (version.content in full_frames) == is_whole]
+    for files in sorted(files_by_version, key=lambda files: (files[0] is not keeper, -files[0].area)):
+        is_whole = files[0].picture in full_frames
+        peers = [version for version in staying if (version.picture in full_frames) == is_whole]
         # A version that is larger than the keeper is an enlargement, or flawed.
         peers = [version for version in peers if not is_smaller(keeper, version)]
         original, objection = _original_of(files[0], peers, inspector)

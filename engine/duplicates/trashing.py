@@ -2,28 +2,27 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
+from inlier.engine.control import Control
 from inlier.engine.duplicates.safety import Safety
 from inlier.engine.errors import UnsafeRemoval
-from inlier.engine.library import folders
-from inlier.engine.library.control import Control
-from inlier.engine.library.entry import content_with
-from inlier.engine.library.record import Record
 from inlier.engine.results import Member, OnProgress, Photo, Progress, Stage
+from inlier.engine.store import files, photos
+from inlier.engine.store.connection import Store
 
 
-def check_removal(record: Record, spare: Photo, keeper: Photo) -> None:
-    if objection := Safety(partial(content_with, record)).objection(spare, keeper):
+def check_removal(store: Store, spare: Photo, keeper: Photo) -> None:
+    if objection := Safety(store).objection(spare, keeper):
         raise UnsafeRemoval(_left_alone(spare, objection))
 
 
 def trash_spares(
-    record: Record, members: Sequence[Member], move: Callable[[Path], None], control: Control, on_progress: OnProgress
+    store: Store, members: Sequence[Member], move: Callable[[Path], None], control: Control, on_progress: OnProgress
 ) -> dict[Member, str | None]:
     """For each member that was tried before any cancelling, give None if it went, or else why it stayed."""
-    safety, outcomes = Safety(partial(content_with, record)), dict[Member, str | None]()
+    store.require_writable()
+    safety, outcomes = Safety(store), dict[Member, str | None]()
     for done, member in enumerate(members):
         if control.cancelled:
             break
@@ -32,7 +31,9 @@ def trash_spares(
             outcomes[member] = _left_alone(member.photo, objection)
         else:
             outcomes[member] = None
-            folders.forget_file(record, os.fsencode(member.photo.path))
+            with store.writing() as writer:
+                files.forget(writer, os.fsencode(member.photo.path))
+                photos.expire(writer, member.photo.content)
     return outcomes
 
 

@@ -1,40 +1,43 @@
-"""Which contents are versions of which, from what the library has stored."""
+"""Which pictures are versions of which, from what the library has stored."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from inlier.engine.cdvs.canvas import paint_canvas, rescaling
 from inlier.engine.cdvs.extract import extract
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.relevance import LIBRARY_FACTORS
-from inlier.engine.library.record import Record
-from inlier.engine.matching.geometry import Geometry, fit_geometry
+from inlier.engine.index.live import Index
+from inlier.engine.index.match_kernel import typical_score
+from inlier.engine.kinds import DENSE
 from inlier.engine.matching.outline import area, flip, frame, project
 from inlier.engine.matching.panels import has_seams, is_page
-from inlier.engine.matching.pixels import is_blank, whole_frame_copy
-from inlier.engine.matching.verdict import Finding, Side, judge, judge_whole_frames, misfit, worth_judging
-from inlier.engine.model import Model
+from inlier.engine.matching.pixels import is_blank
+from inlier.engine.matching.verdict import Side, misfit
+from inlier.engine.matching.verification import Verification, View, verify, verify_whole_frame
+from inlier.engine.model.extractor import Extractor
 from inlier.engine.results import Verdict
-from inlier.engine.search.candidates import highest, stored_features, stored_thumbnail
-from inlier.engine.search.index import Index
-from inlier.engine.search.words import typical_score
+from inlier.engine.search.sources.words import word_scores
+from inlier.engine.search.stored import highest, stored_view, stored_words
 from inlier.engine.signatures.dense import likeness
-from inlier.engine.signatures.layout import WORD
+from inlier.engine.store import derived
+from inlier.engine.store.connection import Store
 
 _CANDIDATES = 12
-_STRONG_WORDS = 2.5  # in units of a typical stranger's score
-_MIRROR_FEATURES = 120
+_STRONG_WORDS = 2.5  # in units of a typical unrelated picture's score
+_MIRROR_FEATURES = 120  # about as many as a thumbnail has
 _TWIN_LIKENESS = 1.4  # of 2
-_LEAST_FIDELITY = 0.88
-_WHOLE = 0.96
+_LEAST_FIDELITY = 0.88  # heavily compressed copies reach it
+_WHOLE = 0.96  # of a frame's area; less is a crop
+_VIEWS_KEPT = 256
 
 
 class Link(NamedTuple):
-    """All that `part` shows is in `whole`."""
+    """All that the picture `part` shows is in the picture `whole`."""
 
     whole: int
     part: int
@@ -44,110 +47,102 @@ class Link(NamedTuple):
     pages: bool  # both are pages or screens, which need a closer look
 
 
-class _Stored(NamedTuple):
-    features: Features
-    pixels: np.ndarray
-    side: Side
-
-
 class VersionFinder:
-    def __init__(self, record: Record, index: Index, model: Model) -> None:
-        self._record, self._index, self._model = record, index, model
-        self._stored: Callable[[int], _Stored] = lru_cache(maxsize=256)(self._load)
+    def __init__(self, store: Store, index: Index, extractor: Extractor) -> None:
+        self._store, self._index, self._extractor = store, index, extractor
+        self._view = lru_cache(_VIEWS_KEPT)(partial(stored_view, store))
         self._settled: set[tuple[int, int, bool]] = set()
 
-    def _load(self, content: int) -> _Stored:
-        features, pixels = stored_features(self._record, content), stored_thumbnail(self._record, content)
-        return _Stored(features, pixels, Side(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), features.size))
+    def links_of(self, picture: int) -> list[Link]:
+        """Find a picture's links, less those that were found from their other end."""
+        with self._store.reading() as reader:
+            if not (own := self._view(picture)) or is_blank(own.pixels):
+                return []
+            words = stored_words(reader, picture)[:, None]
+            links: dict[int, Link] = {}
+            for view, asked in ((own, words), self._mirror_image(own)):
+                for other, verification in self._verified(picture, view, asked, links):
+                    if link := _link(picture, own, other, verification):
+                        links[other] = link
+                        self._settled.add(_pair(picture, other, view))
+            for other in self._twins(picture) - {picture, *links}:
+                copy = (twin := self._view(other)) and verify_whole_frame(own, own.pixels, twin)
+                if copy and (link := _link(picture, own, other, copy)):
+                    links[other] = link
+        return list(links.values())
 
-    def links_of(self, content: int) -> Iterator[Link]:
-        """The caller holds a snapshot."""
-        own = self._stored(content)
-        if is_blank(own.pixels):
-            return
-        words, dense = self._record.rows("SELECT words, dense FROM descriptors WHERE id = ?", content).fetchone()
-        mirror_features, mirror_words = self._mirror_image(own)
-        views = (
-            (own.features, np.frombuffer(words, WORD)[:, None], own.side, False),
-            (mirror_features, mirror_words, Side(cv2.flip(own.side.grey, 1), own.side.canvas), True),
-        )
-        linked = {content}
-        for features, asked, side, mirrored in views:
-            for other in self._sharing_words(asked):
-                pair = min(content, other), max(content, other), mirrored
-                if other in linked or pair in self._settled:
-                    continue
-                geometry = fit_geometry(features, self._stored(other).features)
-                if worth_judging(geometry):
-                    finding = judge(side, self._stored(other).side, geometry)
-                    homography = geometry.homography
-                    if not (mirrored or _is_exact(geometry, finding)):  # no other shot is a mirror image
-                        continue
-                    if mirrored:
-                        homography = homography @ flip(side.canvas)
-                        finding = finding._replace(shared=project(flip(side.canvas), finding.shared))
-                    if links := self._links(content, other, homography, finding):
-                        linked.add(other)
-                        self._settled.add(pair)
-                        yield from links
-        for other in self._twins(np.frombuffer(dense, np.int8)) - linked:
-            yield from self._whole_frame_links(content, other)
+    def _verified(
+        self, picture: int, view: View, asked: np.ndarray, linked: dict[int, Link]
+    ) -> Iterator[tuple[int, Verification]]:
+        for other in self._sharing_words(asked):
+            is_open = other != picture and other not in linked and _pair(picture, other, view) not in self._settled
+            if is_open and (other_view := self._view(other)):
+                verification = verify([view], other_view)
+                if view.mirrored or _is_exact(verification):  # no other shot is a mirror image
+                    yield other, verification
 
-    def _mirror_image(self, own: _Stored) -> tuple[Features, np.ndarray]:
-        """Stored words can't be mirrored, but the thumbnail has enough features to find a mirrored copy."""
-        size = own.pixels.shape[1], own.pixels.shape[0]
-        merit = partial(self._model.relevance.of, factors=LIBRARY_FACTORS)
+    def _mirror_image(self, own: View) -> tuple[View, np.ndarray]:
+        """Give a view and its words. Stored words can't be mirrored, but the thumbnail has enough features."""
+        size, extractor = (own.pixels.shape[1], own.pixels.shape[0]), self._extractor
+        merit = partial(extractor.relevance.of, factors=LIBRARY_FACTORS)
         small = extract(paint_canvas(own.pixels, size), merit, _MIRROR_FEATURES).mirrored()
-        features, to_canvas = Features.compress(small, self._model.ternary), rescaling(size, own.side.canvas)
+        features, to_canvas = Features.compress(small, extractor.ternary), rescaling(size, own.features.size)
         features.frames[:, :2] = project(to_canvas, features.positions)
         features.frames[:, 2] *= to_canvas[0, 0]
-        return features, self._model.vocabulary.quantise(small)
+        on_canvas = replace(features, size=own.features.size)
+        return View(lambda: on_canvas, lambda: own.pixels, mirrored=True), extractor.vocabulary.quantise(small)
 
     def _sharing_words(self, asked: np.ndarray) -> list[int]:
-        scores = self._index.word_scores(asked)
+        scores = word_scores(self._index, asked)
         best, enough = highest(scores, _CANDIDATES), _STRONG_WORDS * typical_score(scores)
-        # Among few photos, or many versions of one, the typical photo is no stranger.
-        strong = self._index.ids[best[scores[best] > min(enough, len(asked) ** 0.5 / 100)]].tolist()
-        return [other for other in strong if self._record.value("SELECT id FROM contents WHERE id = ?", other)]
+        # Among few photos, or many versions of one, the typical photo is related too.
+        return self._index.ids[best[scores[best] > min(enough, len(asked) ** 0.5 / 100)]].tolist()
 
-    def _twins(self, dense: np.ndarray) -> set[int]:
-        """For pictures with too few keypoints to share words."""
-        near = self._index.nearest(dense, 4)
-        rows = self._record.rows(f"SELECT id, dense FROM descriptors WHERE id IN ({','.join('?' * len(near))})", *near)
+    def _twins(self, picture: int) -> set[int]:
+        """Find the pictures with nearly the same dense vector, for those with too few keypoints to share words."""
+        with self._store.reading() as reader:
+            if not (own := derived.get(reader, DENSE.name, picture)):
+                return set()
+            vector = np.frombuffer(own, np.int8)
+            near = derived.get_many(reader, DENSE.name, self._index.nearest(vector, 4))
         return {
-            other for other, data in rows if sum(likeness(dense, np.frombuffer(data, np.int8)[None])) > _TWIN_LIKENESS
+            other
+            for other, data in near.items()
+            if sum(likeness(vector, np.frombuffer(data, np.int8)[None])) > _TWIN_LIKENESS
         }
 
-    def _whole_frame_links(self, content: int, other: int) -> list[Link]:
-        a, b = self._stored(content), self._stored(other)
-        between = whole_frame_copy(a.pixels, b.pixels)
-        if between is None:
-            return []
-        homography = np.linalg.inv(b.side.to_grey) @ between @ a.side.to_grey
-        return self._links(content, other, homography, judge_whole_frames(a.side, b.side, homography))
 
-    def _links(self, a: int, b: int, homography: np.ndarray, finding: Finding) -> list[Link]:
-        if finding.verdict is not Verdict.SAME_PHOTO or finding.fidelity < _LEAST_FIDELITY or finding.is_print:
-            return []
-        side_a, side_b = self._stored(a).side, self._stored(b).side
-        in_a, in_b = finding.shared, project(homography, finding.shared)
-        a_in_b, b_in_a = _lies_within(side_a, in_a, side_b, in_b), _lies_within(side_b, in_b, side_a, in_a)
-        if a_in_b and b_in_a and not (_fills(in_a, side_a) and _fills(in_b, side_b)):  # the padded one is the copy
-            a_in_b, b_in_a = not _fills(in_a, side_a), _fills(in_a, side_a)
-        pages = is_page(side_a.grey) and is_page(side_b.grey)
-        if a_in_b:
-            return [Link(b, a, b_in_a, finding.fidelity, homography, pages)]
-        return [Link(a, b, False, finding.fidelity, np.linalg.inv(homography), pages)] if b_in_a else []
+def _pair(picture: int, other: int, view: View) -> tuple[int, int, bool]:
+    return min(picture, other), max(picture, other), view.mirrored
 
 
-def _is_exact(geometry: Geometry, finding: Finding) -> bool:
-    """A lens bends a second shot of a still scene a little, as no editor does."""
-    if not area(finding.shared):
+def _link(a: int, unmirrored: View, b: int, verification: Verification) -> Link | None:
+    """Say which of two verified pictures lies within the other, if they are one photo and either does."""
+    finding, homography = verification.finding, verification.homography
+    if finding.verdict is not Verdict.SAME_PHOTO or finding.fidelity < _LEAST_FIDELITY or finding.is_print:
+        return None
+    side_a, side_b = unmirrored.side, verification.other.side
+    in_a, in_b = finding.shared, project(homography, finding.shared)
+    if verification.view.mirrored:
+        in_a, homography = project(flip(side_a.canvas), in_a), homography @ flip(side_a.canvas)
+    a_in_b, b_in_a = _lies_within(side_a, in_a, side_b, in_b), _lies_within(side_b, in_b, side_a, in_a)
+    if a_in_b and b_in_a and not (_fills(in_a, side_a) and _fills(in_b, side_b)):  # the padded one is the copy
+        a_in_b, b_in_a = not _fills(in_a, side_a), _fills(in_a, side_a)
+    pages = is_page(side_a.grey) and is_page(side_b.grey)
+    if a_in_b:
+        return Link(b, a, b_in_a, finding.fidelity, homography, pages)
+    return Link(a, b, False, finding.fidelity, np.linalg.inv(homography), pages) if b_in_a else None
+
+
+def _is_exact(verification: Verification) -> bool:
+    """Whether an editor could have made the transform. A lens bends a second shot of a still scene a little."""
+    geometry, shared = verification.geometry, verification.finding.shared
+    if not area(shared):
         return False
-    there = project(geometry.homography, finding.shared)
-    size, zoom = area(there) ** 0.5, (area(there) / area(finding.shared)) ** 0.5
+    there = project(geometry.homography, shared)
+    size, zoom = area(there) ** 0.5, (area(there) / area(shared)) ** 0.5
     scatter = np.median(misfit(*geometry.inlier_positions, turning=True)) / max(zoom, 1)
-    bend = misfit(finding.shared, there, turning=True).max() / size
+    bend = misfit(shared, there, turning=True).max() / size
     return bool(scatter < 0.45 or bend < 0.0028)
 
 

@@ -23,8 +23,8 @@ def score_length(suite: Suite, library: Library, size: str, on_progress: OnProgr
     model = library.model
 
     def weights(query: Path, stored: list) -> list[float]:
-        asked = model.codec.decode(files[query]).features
-        return [fit_geometry(asked, features, model.weights).weight for features in stored]
+        asked = model.extractor.codec.decode(files[query]).features
+        return [fit_geometry(asked, features, model.ranker.match_weights).weight for features in stored]
 
     return summarise(answers)["overall"] | {"true positives": pair_rate(suite, library, on_progress, weights)}
 

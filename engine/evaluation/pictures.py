@@ -7,8 +7,8 @@ from inlier.engine.api import Library, Results
 from inlier.engine.cdvs.features import Features
 from inlier.engine.evaluation.suite import DEPTH, Answer, Question, Suite, pairs_of, true_positive_rate
 from inlier.engine.matching.geometry import fit_geometry
-from inlier.engine.search.candidates import stored_features
-from inlier.engine.search.query import Query
+from inlier.engine.search.query import PictureQuery
+from inlier.engine.search.stored import stored_features
 from inlier.engine.training.corpus import OnProgress
 
 PairWeights = Callable[[Path, list[Features]], list[float]]
@@ -31,7 +31,7 @@ def pair_rate(suite: Suite, library: Library, on_progress: OnProgress, weights: 
     """True positives at 1% false positives, by the weight of the inliers."""
 
     def by_picture(query: Path, stored: list[Features]) -> list[float]:
-        views = Query(query, library.model).views
+        views = PictureQuery(query, library.model.extractor).views
         return [max(fit_geometry(view.features, features).weight for view in views) for features in stored]
 
     photos = {photo.path: photo for photo in library.photos()}
@@ -40,8 +40,9 @@ def pair_rate(suite: Suite, library: Library, on_progress: OnProgress, weights: 
     for done, (query, right, wrong) in enumerate(pairs_of(suite, list(photos))):
         on_progress("Matching pairs", done, len(suite.questions))
         right = [path for path in right if path in photos]
-        stored = [stored_features(library._record, photos[path].content) for path in right + wrong]
-        found = (weights or by_picture)(query, stored)
+        with library._store.reading() as reader:
+            stored = [stored_features(reader, photos[path].picture) for path in right + wrong]
+        found = (weights or by_picture)(query, [features for features in stored if features is not None])
         matching += found[: len(right)]
         others += found[len(right) :]
     return true_positive_rate(matching, others)

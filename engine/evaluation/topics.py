@@ -20,7 +20,7 @@ from inlier.engine.cdvs.gradients import unit_rows
 from inlier.engine.cdvs.scfv import Scfv
 from inlier.engine.evaluation.pictures import OnProgress, answer_of
 from inlier.engine.evaluation.suite import DEPTH, Answer, Suite, summarise
-from inlier.engine.model import Model
+from inlier.engine.model.extractor import Extractor
 from inlier.engine.topics import learning
 from inlier.engine.topics.coding import Bag
 from inlier.engine.topics.library import topic_count
@@ -41,16 +41,16 @@ class _Global(NamedTuple):
 def rate_distortion(
     suite: Suite, library: Library, groups: Sequence[Sequence[Path]], on_progress: OnProgress
 ) -> dict[str, dict[str, float]]:
-    model, questions = library.model, [question for question in suite.questions if question.relevant]
+    extractor, questions = library.model.extractor, [question for question in suite.questions if question.relevant]
     paths, corpus = [photo.path for photo in library.photos()], Corpus([], [], 0, 0, on_progress)
     labels = {path: label for label, group in enumerate(groups) for path in group}
     with threadpool_limits(1):
         wanted = list(dict.fromkeys([*paths, *(question.query for question in questions), *labels]))
-        described = dict(corpus.each("Describing", lambda path: (path, _describe(path, model)), wanted))
+        described = dict(corpus.each("Describing", lambda path: (path, _describe(path, extractor)), wanted))
         photos, queries = [described[path] for path in paths], [described[question.query] for question in questions]
         taught = [(described[path], label) for path, label in labels.items() if path in described]
         on_progress("Learning topics and baselines", 0, 0)
-        methods = [*_topical(photos, queries, taught, model), *_baselines(photos, queries, model)]
+        methods = [*_topical(photos, queries, taught, extractor), *_baselines(photos, queries, extractor)]
 
     rows = {}
     for name, bits, scores, seconds in methods:
@@ -69,8 +69,8 @@ def rate_distortion(
     return rows | {"512 B descriptor": {"bits": 4096.0, "mAP": summarise(answers)["overall"]["mAP"]}}
 
 
-def _describe(path: Path, model: Model) -> _Global:
-    photo, vocabulary = Analysis(View(path).picture(), model), model.vocabulary
+def _describe(path: Path, extractor: Extractor) -> _Global:
+    photo, vocabulary = Analysis(View(path).picture(), extractor), extractor.vocabulary
     quantised = vocabulary.quantise(photo.extraction).ravel()
     words, branches = quantised["word"], vocabulary.branches_of(quantised)
     residuals = np.zeros_like(vocabulary.branches)
@@ -85,10 +85,10 @@ def _counts(photos: Sequence[_Global], vocabulary: int) -> sparse.csr_array:
 
 
 def _topical(
-    photos: list[_Global], queries: list[_Global], taught: list[tuple[_Global, int]], model: Model
+    photos: list[_Global], queries: list[_Global], taught: list[tuple[_Global, int]], extractor: Extractor
 ) -> Iterator[Method]:
     """The same photos teach both forms, so that only the labels differ."""
-    size, count = model.vocabulary.size, topic_count(len(photos))
+    size, count = extractor.vocabulary.size, topic_count(len(photos))
     counts = _counts(photos, size)
     forms: dict[str, list[int | None]] = {"topics": []}
     if taught:
@@ -111,8 +111,8 @@ def _topical(
             yield f"{name}: {rate}", bits, (counts @ gains.T).T / np.sqrt(counts.sum(axis=1) + 100), seconds
 
 
-def _baselines(photos: list[_Global], queries: list[_Global], model: Model) -> Iterator[Method]:
-    size = model.vocabulary.size
+def _baselines(photos: list[_Global], queries: list[_Global], extractor: Extractor) -> Iterator[Method]:
+    size = extractor.vocabulary.size
     stored, asked = _counts(photos, size), _counts(queries, size)
 
     def by_cosine(a: sparse.csr_array, b: sparse.csr_array) -> np.ndarray:
@@ -132,7 +132,7 @@ def _baselines(photos: list[_Global], queries: list[_Global], model: Model) -> I
     vlads = [np.array([photo.vlad for photo in side]) for side in (queries, photos)]
     yield "VLAD", 32.0 * vlads[0].shape[1], vlads[0] @ vlads[1].T, None
     signatures = [photo.scfv.to_bytes() for photo in photos]
-    scores = np.array([model.scfv.similarities(query.scfv, signatures) for query in queries])
+    scores = np.array([extractor.scfv.similarities(query.scfv, signatures) for query in queries])
     yield "SCFV", 8 * float(np.mean([len(query.scfv.to_bytes()) for query in queries])), scores, None
 
 

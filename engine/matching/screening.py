@@ -11,7 +11,7 @@ from inlier.engine.matching.correspondences import FAR, INDEX_BITS, MOST_RATIO
 from inlier.engine.matching.transform import local_similarities, proposals, spread_weight
 
 
-class Sieve(NamedTuple):
+class BinnedFeatures(NamedTuple):
     """A query's features, each in several bins. Another picture's feature is compared only with those in its bin."""
 
     starts: np.ndarray  # per bin
@@ -19,14 +19,14 @@ class Sieve(NamedTuple):
     frames: np.ndarray  # per entry
 
     @classmethod
-    def of(cls, features: Features, bins: np.ndarray) -> "Sieve":
+    def of(cls, features: Features, bins: np.ndarray) -> "BinnedFeatures":
         """`bins` is feature x choice, in bytes. Features beyond its length are left out."""
         owners = np.argsort(bins, axis=None, kind="stable") // bins.shape[1]
         starts = np.concatenate([[0], np.cumsum(np.bincount(bins.ravel(), minlength=256))])
         return cls(starts, features.lanes.take(owners, axis=1), features.frames.take(owners, axis=0))
 
 
-def rough_weight(a: Sieve, b: Features, bins: np.ndarray) -> float:
+def rough_weight(a: BinnedFeatures, b: Features, bins: np.ndarray) -> float:
     """Like a Geometry's `loose_weight`, from a ratio test in one direction. Both have the library's three lanes."""
     in_a, in_b, weights = _match_one_way(*a, b.lanes, b.frames, bins)
     if not len(weights):

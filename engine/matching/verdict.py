@@ -71,6 +71,36 @@ def judge_whole_frames(a: Side, b: Side, homography: np.ndarray) -> Finding:
     return Finding(Verdict.SAME_PHOTO, pair.shared, 0.9) if conflicts <= 1 else Finding()
 
 
+def judge_positions(a: Size, b: Size, geometry: Geometry, threshold: float) -> Finding:
+    """Judge without pixels, as for a descriptor file, on where the inliers lie and how closely they fit."""
+    if geometry.weight <= threshold or geometry.cells < 5:
+        return Finding()
+    shared = overlap(geometry.homography, frame(a), frame(b))
+    if not area(shared):
+        return Finding()
+    in_a, in_b = geometry.inlier_positions
+    zoom = np.sqrt(area(project(geometry.homography, shared)) / area(shared))
+    block = 1.5 * max(zoom, 1)  # how far off a coded position may be
+    low, high = np.quantile(in_a, [0.1, 0.9], axis=0)
+    core = ((in_a >= low) & (in_a <= high)).all(axis=1)  # without scales and angles, a few inliers are strays
+    if core.sum() > 1 and _lies_like_a_graphic(in_a[core], in_b[core], a, b, np.prod(high - low) < 0.1 * area(shared)):
+        return Finding(coincidence=True)
+    one_exposure = geometry.cells >= 12 and np.quantile(misfit(in_a, in_b, turning=True), 0.75) < 1.2 * block
+    return Finding(Verdict.SAME_PHOTO if one_exposure else Verdict.SAME_SUBJECT, shared)
+
+
+def _lies_like_a_graphic(in_a: np.ndarray, in_b: np.ndarray, a: Size, b: Size, confined: bool) -> bool:
+    """The watermark rule: inliers that are `confined` to a patch, and form a strip or lie near an edge."""
+    from_centre = np.abs([in_a.mean(axis=0) / a - 0.5, in_b.mean(axis=0) / b - 0.5])
+    return bool(confined and (_is_strip(in_b) or from_centre.max() > 0.3))
+
+
+def _is_strip(points: np.ndarray) -> bool:
+    along_axes = (points - np.median(points, axis=0)) @ np.linalg.eigh(np.cov(points.T)).eigenvectors
+    minor, major = np.quantile(np.abs(along_axes), 0.8, axis=0)
+    return bool(minor < major / 4)
+
+
 def _is_convincing(geometry: Geometry, lookalikes: bool) -> bool:
     # Text and repeated texture match everywhere, so that more of their matches agree by chance.
     chance = 0.06 * geometry.matches.weights.sum()
@@ -141,14 +171,9 @@ class _Pair:
             return False
         if self.frames_coincide or (geometry.cells >= 6 and self.is_digital(geometry)):
             return True
-        crisp = np.median(alignment.correlation[under]) > _SAME
-        along_axes = (in_b - np.median(in_b, axis=0)) @ np.linalg.eigh(np.cov(in_b.T)).eigenvectors
-        minor, major = np.quantile(np.abs(along_axes), 0.8, axis=0)
-        places = np.abs([in_a.mean(axis=0) / self._a.canvas - 0.5, in_b.mean(axis=0) / self._b.canvas - 0.5])
-        strip = minor < major / 4
-        if not crisp:  # a skyline is a strip too
-            return bool(strip and not lookalikes)
-        return bool(self._share_of(near) < 0.45 and (strip or places.max() > 0.3))
+        if np.median(alignment.correlation[under]) <= _SAME:  # not crisp, and a skyline is a strip too
+            return _is_strip(in_b) and not lookalikes
+        return _lies_like_a_graphic(in_a, in_b, self._a.canvas, self._b.canvas, confined=self._share_of(near) < 0.45)
 
     def is_one_exposure(self, geometry: Geometry) -> bool:
         alignment = self.alignment

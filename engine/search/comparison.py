@@ -6,15 +6,16 @@ import numpy as np
 
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.cdvs.features import Features
-from inlier.engine.matching.geometry import Geometry
 from inlier.engine.matching.outline import Size, project, relation
-from inlier.engine.matching.verdict import Finding
+from inlier.engine.matching.verification import Verification
 from inlier.engine.results import Comparison, Verdict
 
 NOMINAL_SCALE = 3.0  # of keypoints that came without one
 
 
 class Placed(NamedTuple):
+    """Features, with the way from their canvas to the original picture."""
+
     features: Features
     to_original: np.ndarray
     size: Size  # of the original, or of its searched region
@@ -24,13 +25,14 @@ class Placed(NamedTuple):
         return cls(features, rescaling(features.size, size), size)
 
     def keypoints(self, chosen: np.ndarray | slice) -> np.ndarray:
-        """Rows of x, y and scale."""
+        """Give rows of x, y and scale, in the original."""
         frames = self.features.frames[chosen]
         scales = frames[:, 2] if self.features.oriented else np.full(len(frames), NOMINAL_SCALE)
         return np.column_stack([project(self.to_original, frames[:, :2]), scales * self.to_original[1, 1]])
 
 
-def comparison_of(a: Placed, b: Placed, geometry: Geometry, homography: np.ndarray, finding: Finding) -> Comparison:
+def comparison_of(a: Placed, b: Placed, verification: Verification) -> Comparison:
+    geometry, homography, finding = verification.geometry, verification.homography, verification.finding
     lines = np.stack([a.keypoints(geometry.matches.a), b.keypoints(geometry.matches.b)], axis=1)
     if finding.verdict is Verdict.SIMILAR:
         return unverified(lines)

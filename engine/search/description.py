@@ -1,16 +1,25 @@
-"""A picture's keypoints with every factor of their relevance, for display."""
+"""What can be said of one picture alone: its keypoints with their relevance, and its descriptor file."""
 
 import numpy as np
 
+from inlier.engine.analysis import file_features
+from inlier.engine.cdvs.lengths import BY_NAME
 from inlier.engine.cdvs.relevance import FACTORS, LIBRARY_FACTORS, characteristic
+from inlier.engine.errors import InlierError
+from inlier.engine.images.decode import Source
 from inlier.engine.matching.outline import project
+from inlier.engine.model.extractor import Extractor
 from inlier.engine.results import Description, Factor
-from inlier.engine.search.query import Query
+from inlier.engine.search.query import FileQuery, PictureQuery, read_query
 
 
-def description_of(query: Query) -> Description:
-    view, tables = query.views[0], query.model.relevance
-    size, points, _ = view.extraction
+def describe(source: Source, extractor: Extractor) -> Description:
+    query = read_query(source, extractor)
+    placed = query.placed(query.views[0])
+    if isinstance(query, FileQuery):
+        keypoints = placed.keypoints(slice(None))
+        return Description(*query.size, keypoints[:, :2], keypoints[:, 2], np.ones(len(keypoints)), {})
+    tables, (size, points, _) = extractor.relevance, query.analysis.extraction
     relevance = tables.of(points, size, FACTORS)
     order = np.argsort(-relevance, kind="stable")
     points = points.take(order)
@@ -23,6 +32,12 @@ def description_of(query: Query) -> Description:
         )
         for row, factor in enumerate(FACTORS)
     }
-    positions = project(view.to_original, view.features.positions[order])
-    scales = points["scale"] * view.to_original[0, 0]
-    return Description(query.picture.width, query.picture.height, positions, scales, relevance[order], factors)
+    positions = project(placed.to_original, placed.features.positions[order])
+    return Description(*query.size, positions, points["scale"] * placed.to_original[0, 0], relevance[order], factors)
+
+
+def write_descriptor(source: Source, size: str, extractor: Extractor) -> bytes:
+    if size.lower() not in BY_NAME:
+        raise InlierError(f"A descriptor's size is one of {', '.join(BY_NAME)}.")
+    query = PictureQuery(source, extractor)
+    return extractor.codec.encode(file_features(query.picture, extractor.relevance), query.size, BY_NAME[size.lower()])

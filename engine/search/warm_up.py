@@ -4,20 +4,20 @@ import cv2
 
 from inlier.engine.analysis import made_up_picture
 from inlier.engine.cdvs.features import Features
+from inlier.engine.index.inverted_file import build_inverted_file
+from inlier.engine.index.match_kernel import score_words
 from inlier.engine.matching.screening import rough_weight
-from inlier.engine.model import Model
-from inlier.engine.search.query import Query
-from inlier.engine.search.segment import build_segment
-from inlier.engine.search.trial import Trial
-from inlier.engine.search.words import score_words
+from inlier.engine.matching.verification import verify
+from inlier.engine.model.extractor import Extractor
+from inlier.engine.search.query import PictureQuery
+from inlier.engine.search.verification import binned_by_branch
 
 
-def warm_up(model: Model) -> None:
-    noise = made_up_picture().pixels
-    query = Query(cv2.imencode(".png", noise)[1].tobytes(), model)
-    words = model.vocabulary.quantise(query.analysis.extraction)
-    score_words(words, [build_segment(lambda: [(1, words.tobytes())])])
-    assert len(query.analysis.dense)
-    stored = Features.from_bytes(query.analysis.features.to_bytes())
-    rough_weight(query.views[0].sieve, stored, model.vocabulary.branches_of(words[:, 0]))
-    Trial.best_of(query.views, query.analysis.features, lambda: noise).decide()
+def warm_up(extractor: Extractor) -> None:
+    query = PictureQuery(cv2.imencode(".png", made_up_picture().pixels)[1].tobytes(), extractor)
+    analysis, view = query.analysis, query.views[0]
+    score_words(analysis.words, [build_inverted_file(lambda: [(1, analysis.words.tobytes())])])
+    assert len(analysis.dense)
+    stored = Features.from_bytes(analysis.features.to_bytes())
+    rough_weight(binned_by_branch(query, view), stored, extractor.vocabulary.branches_of(analysis.words[:, 0]))
+    verify(query.views, view)

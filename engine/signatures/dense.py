@@ -7,10 +7,9 @@ import numpy as np
 
 from inlier.engine.cdvs.gradients import unit_rows
 from inlier.engine.cdvs.scfv import Fisher
+from inlier.engine.signatures.layout import TEXTURE
 from inlier.engine.tables import Tables
 
-TEXTURE, COLOUR = 192, 64
-DIMENSIONS = TEXTURE + COLOUR
 _ENOUGH_FEATURES = 60  # with fewer, the Fisher vector is mostly noise, and colour takes over
 _STEPS = 400
 
@@ -22,7 +21,7 @@ def colour_histogram(pixels: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Projection(Tables):
-    """Onto half-whitened principal axes."""
+    """A projection onto half-whitened principal axes."""
 
     axes: np.ndarray  # axis x input, in whole numbers so that they store small
     gains: np.ndarray
@@ -41,6 +40,6 @@ def dense_vector(
 
 
 def likeness(query: np.ndarray, stored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """In texture and in colour, each about 1 for a picture and itself."""
+    """Give each stored vector's likeness in texture and in colour. Each is about 1 for a picture and itself."""
     products = stored * (query * np.float32(2 / _STEPS**2))
     return products[:, :TEXTURE].sum(axis=1), products[:, TEXTURE:].sum(axis=1)

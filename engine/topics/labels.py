@@ -18,7 +18,7 @@ _LABEL_HEADINGS = ("label", "labels", "class", "category")
 
 
 class Labels(NamedTuple):
-    by_content: Mapping[int, Hashable]
+    by_picture: Mapping[int, Hashable]
     regions: np.ndarray | None = None  # if each label is the index of one
 
 
@@ -27,12 +27,12 @@ def labels_from(source: str | Path | None, photos: Sequence[Photo]) -> Labels:
         case None:
             return Labels({})
         case "folders":
-            labels = Labels({photo.content: photo.path.parent for photo in photos})
+            labels = Labels({photo.picture: photo.path.parent for photo in photos})
         case "gps":
-            labels = _regions({photo.content: photo.place for photo in photos if photo.place})
+            labels = _regions({photo.picture: photo.place for photo in photos if photo.place})
         case _:
             labels = _from_table(Path(source), photos)
-    if not 1 < len(set(labels.by_content.values())) < len(labels.by_content):
+    if not 1 < len(set(labels.by_picture.values())) < len(labels.by_picture):
         raise InlierError("Learning from labels needs photos that share a label, and at least two different labels.")
     return labels
 
@@ -54,14 +54,14 @@ def _from_table(file: Path, photos: Sequence[Photo]) -> Labels:
         raise InlierError(f"{file} can't be read as a CSV file in UTF-8: {error}") from error
     table = max(tables, key=lambda table: sum(len(row) > 1 and _path_column(row) is not None for row in table))
     label_column = _label_column(file, table)
-    contents = {_composed(photo.path): photo.content for photo in photos}
+    pictures = {_composed(photo.path): photo.picture for photo in photos}
     labels: dict[int, str] = {}
     for number, row in enumerate(table, 1):
         if (at := _path_column(row)) is not None and label_column < len(row) and row[label_column]:
             path = file.parent / row[at].replace("\\", "/")
-            if not (content := contents.get(_composed(path.absolute())) or contents.get(_composed(path.resolve()))):
+            if not (picture := pictures.get(_composed(path.absolute())) or pictures.get(_composed(path.resolve()))):
                 raise InlierError(f"Row {number} of {file} names {row[at]}, which is not in the library.")
-            labels[content] = normalize("NFKC", row[label_column]).casefold()
+            labels[picture] = normalize("NFKC", row[label_column]).casefold()
     return Labels(labels)
 
 

@@ -1,17 +1,19 @@
-"""The topics of a library: learning them from its stored words, and keeping its photos coded."""
+"""The topics of a library: learning them from its stored words, and the code that each picture keeps."""
 
 import itertools
-import json
 from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
 
+from inlier.engine.control import Control
 from inlier.engine.errors import InlierError
-from inlier.engine.library.control import Control
-from inlier.engine.library.record import Record
+from inlier.engine.indexing.models import register_kinds
+from inlier.engine.kinds import DENSE, TOPIC_CODE, WORDS
 from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.signatures.layout import WORD
+from inlier.engine.store import derived, models
+from inlier.engine.store.connection import Reader, Store
 from inlier.engine.topics import learning
 from inlier.engine.topics.coding import Bag
 from inlier.engine.topics.labels import Labels
@@ -22,11 +24,10 @@ FEWEST_PHOTOS = 8
 MOST_TOPICS = 512
 _MOST_TAUGHT = 12_000  # photos that the dictionary is learned on; the rest are only coded
 _PHOTOS_A_TOPIC = 12
-_BATCH = 512
 _STRENGTH = np.dtype([("topic", "<u2"), ("strength", "<f2")])
 
 
-def stored_words(data: bytes) -> np.ndarray:
+def word_numbers(data: bytes) -> np.ndarray:
     return np.frombuffer(data, WORD)["word"]
 
 
@@ -36,25 +37,23 @@ def topic_count(photos: int) -> int:
 
 
 def learn_topics(
-    record: Record, vocabulary: int, count: int | None, labels: Labels, control: Control, on_progress: OnProgress
+    store: Store, vocabulary: int, count: int | None, labels: Labels, control: Control, on_progress: OnProgress
 ) -> None:
+    """Learn a dictionary and store it, which leaves every picture waiting for its code."""
     random = np.random.default_rng(0)
-    with record.snapshot():
-        model_id = record.model_id()
-        usable = random.permutation(
-            record.column("SELECT id FROM descriptors WHERE length(words) > 0 EXCEPT SELECT id FROM vanished")
-        ).tolist()
-        chosen = sorted(usable, key=lambda content: content not in labels.by_content)[:_MOST_TAUGHT]
-        sql = "SELECT id, words, dense FROM descriptors WHERE id IN (SELECT value FROM json_each(?))"
-        rows = [(at, Bag.of(stored_words(words)), dense) for at, words, dense in record.rows(sql, json.dumps(chosen))]
-    if len(rows) < FEWEST_PHOTOS:
+    with store.reading() as reader:
+        words_kind = reader.kind_ids.get(WORDS.name)
+        usable = random.permutation(derived.with_any_bytes(reader, WORDS.name)).tolist()
+        chosen = sorted(usable, key=lambda picture: picture not in labels.by_picture)[:_MOST_TAUGHT]
+        vectors = derived.get_many(reader, DENSE.name, chosen)
+        bags = [Bag.of(word_numbers(derived.get(reader, WORDS.name, picture) or b"")) for picture in vectors]
+    if len(bags) < FEWEST_PHOTOS:
         raise InlierError(
-            f"Topics need at least {FEWEST_PHOTOS} photos with some detail, and the library has {len(rows)}."
+            f"Topics need at least {FEWEST_PHOTOS} photos with some detail, and the library has {len(bags)}."
         )
-    count = count or topic_count(len(rows))
-    if not 2 <= count <= min(len(rows), MOST_TOPICS):
-        raise InlierError(f"This library can have from 2 to {min(len(rows), MOST_TOPICS)} topics.")
-    contents, bags, vectors = zip(*rows, strict=True)
+    count = count or topic_count(len(bags))
+    if not 2 <= count <= min(len(bags), MOST_TOPICS):
+        raise InlierError(f"This library can have from 2 to {min(len(bags), MOST_TOPICS)} topics.")
 
     def ticks(stage: Stage, total: int) -> Callable[[], None]:
         done = itertools.count()
@@ -65,45 +64,40 @@ def learn_topics(
 
         return tick
 
-    seeds, _ = clusters(np.frombuffer(b"".join(vectors), np.int8).reshape(len(rows), -1), count)
+    seeds, _ = clusters(np.frombuffer(b"".join(vectors.values()), np.int8).reshape(len(bags), -1), count)
     penalties = learning.cross_validate(bags, seeds, vocabulary, random, ticks(Stage.PREPARING, 0))
-    given = [labels.by_content.get(content) for content in contents]
+    given = [labels.by_picture.get(picture) for picture in vectors]
     tick = ticks(Stage.LEARNING, learning.ROUNDS * len(bags))
     model = fit_topics(bags, seeds, vocabulary, penalties, given, labels.regions, tick)
-    with record.explaining_errors(), record.transaction():
-        if record.model_id() != model_id:
+    with store.writing() as writer:
+        if writer.kind_ids.get(WORDS.name) != words_kind:
             raise InlierError("The library moved to another model meanwhile. Learn its topics again.")
-        record.rows("DELETE FROM topic_codes")
-        record.rows("DELETE FROM topics")
-        record.rows("INSERT INTO topics VALUES (?, ?)", model.name, model.to_bytes())
-    code_new_photos(record, model, control, on_progress)
+        models.put_topics(writer, model.name, model.to_bytes())
+        register_kinds(writer)
 
 
-def code_new_photos(record: Record, model: TopicModel, control: Control, on_progress: OnProgress) -> None:
-    """In short transactions that need not wait for indexing to finish."""
-    with record.explaining_errors():
-        waiting = record.column("SELECT id FROM contents WHERE id NOT IN (SELECT id FROM topic_codes)")
-        for start in range(0, len(waiting), _BATCH):
-            codes = []
-            for done, content in enumerate(waiting[start : start + _BATCH], start):
-                control.checkpoint()
-                on_progress(Progress(Stage.CODING, done, len(waiting)))
-                words = record.value("SELECT words FROM descriptors WHERE id = ?", content) or b""
-                codes.append((_packed(model.code(Bag.of(stored_words(words))).image), content, model.name))
-            with record.transaction():
-                sql = "INSERT OR IGNORE INTO topic_codes SELECT id, ? FROM contents, topics WHERE id = ? AND name = ?"
-                record.for_each(sql, codes)
+def stored_dictionary(reader: Reader) -> TopicModel:
+    if (data := models.topics_dictionary(reader)) is None:
+        raise InlierError("This library has no topics yet. `inlier topics learn` learns them.")
+    return TopicModel.from_bytes(data)
 
 
-def _packed(code: np.ndarray) -> bytes:
-    hits = strongest(code)
-    return np.array([*zip(hits, code[hits], strict=True)], _STRENGTH).tobytes()
+def coder(reader: Reader) -> Callable[[bytes], bytes]:
+    """Give the function from a picture's stored words to its topic code: its hits, with their strengths."""
+    dictionary = stored_dictionary(reader)
+
+    def code(words: bytes) -> bytes:
+        image_code = dictionary.code(Bag.of(word_numbers(words))).image
+        hits = strongest(image_code)
+        return np.array([*zip(hits, image_code[hits], strict=True)], _STRENGTH).tobytes()
+
+    return code
 
 
-def members(record: Record) -> dict[int, list[int]]:
-    """Each topic's contents, strongest first."""
+def members(reader: Reader) -> dict[int, list[int]]:
+    """Give each topic's pictures, strongest first."""
     found = defaultdict(list)
-    for content, data in record.rows("SELECT id, code FROM topic_codes WHERE id NOT IN (SELECT id FROM vanished)"):
+    for picture, data in derived.every(reader, TOPIC_CODE):
         for topic, strength in np.frombuffer(data, _STRENGTH).tolist():
-            found[topic].append((-strength, content))
-    return {topic: [content for _, content in sorted(pairs)] for topic, pairs in found.items()}
+            found[topic].append((-strength, picture))
+    return {topic: [picture for _, picture in sorted(pairs)] for topic, pairs in found.items()}

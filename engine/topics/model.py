@@ -61,7 +61,7 @@ class TopicModel:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "TopicModel":
-        return cls(**read_arrays(data))
+        return cls(**read_arrays(io.BytesIO(data)))
 
 
 def score_bags(gains: np.ndarray, words: Sequence[np.ndarray]) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -14,10 +14,14 @@ from inlier.engine.cdvs.gradients import hellinger
 from inlier.engine.errors import InlierError
 from inlier.engine.images.decode import Picture
 from inlier.engine.matching.geometry import fit_geometry
-from inlier.engine.model import Model
+from inlier.engine.model.extractor import Extractor
+from inlier.engine.model.file import Model
+from inlier.engine.model.ranker import Ranker
 from inlier.engine.training.clusters import principal_axes
 from inlier.engine.training.corpus import Corpus, View
 from inlier.engine.training.trial_library import Question, Stored, trial_library
+
+Half = TypeVar("Half", Extractor, Ranker)
 
 FEWEST_FEATURES = 40_000
 _PER_PAIR_PHOTO = 2000
@@ -34,24 +38,33 @@ class Labels(NamedTuple):
 
 
 def unselected(picture: Picture, count: int, seed: int) -> Extraction:
-    """Features taken at random."""
+    """Extract features chosen at random."""
     canvas = paint_canvas(picture.pixels, canvas_size(picture.width, picture.height))
     return extract(canvas, lambda points, _size: np.random.default_rng(seed).random(len(points)), count)
+
+
+def _blank(kind: type[Half]) -> Half:
+    return kind(**cast(Any, dict.fromkeys(field.name for field in fields(kind))))
 
 
 class Draft:
     def __init__(self, corpus: Corpus, base: Model | None) -> None:
         self.corpus = corpus
         self.findings: dict[str, Any] = {}  # for the report
-        # Without a base, a group of tables is None until its procedure has run.
-        self.model = base or Model(**cast(Any, dict.fromkeys(field.name for field in fields(Model))))
+        # Without a base, each part is None until its procedure has run.
+        self.extractor = base.extractor if base else _blank(Extractor)
+        self.ranker = base.ranker if base else _blank(Ranker)
 
     def put(self, **groups: Any) -> None:
-        self.model = replace(self.model, **groups)
+        """Replace some of the extractor's groups of tables."""
+        self.extractor = replace(self.extractor, **groups)
+
+    def put_in_ranker(self, **parts: Any) -> None:
+        self.ranker = replace(self.ranker, **parts)
 
     @cached_property
     def descriptors(self) -> np.ndarray:
-        """Of features chosen at random, in random order."""
+        """The descriptors of features chosen at random, in random order."""
         corpus = self.corpus
         photos = corpus.some_photos(corpus.features // 100)
         share = 2 * corpus.features // len(photos)  # twice, since many photos have less than their share
@@ -86,11 +99,11 @@ class Draft:
 
     @cached_property
     def trials(self) -> tuple[list[Stored], list[Question]]:
-        return trial_library(self.corpus, self.model)
+        return trial_library(self.corpus, self.extractor)
 
     def _label(self, pair: tuple[View, View]) -> Labels | None:
         both = [unselected(view.picture(), _PER_PAIR_PHOTO, self.corpus.seed) for view in pair]
-        a, b = (Features.compress(side, self.model.ternary) for side in both)
+        a, b = (Features.compress(side, self.extractor.ternary) for side in both)
         geometry = fit_geometry(a, b)
         if geometry.cells < _SURE_CELLS:
             return None

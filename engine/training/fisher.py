@@ -9,7 +9,8 @@ from sklearn.utils.extmath import randomized_svd
 
 from inlier.engine.analysis import Analysis
 from inlier.engine.cdvs.scfv import COMPONENTS, DIMENSIONS, MASKED_BITS, Mixture, Scfv, ScfvWeights
-from inlier.engine.signatures.dense import COLOUR, TEXTURE, Projection, colour_histogram
+from inlier.engine.signatures.dense import Projection, colour_histogram
+from inlier.engine.signatures.layout import COLOUR, TEXTURE
 from inlier.engine.training.clusters import chunks, kmeans
 from inlier.engine.training.corpus import View
 from inlier.engine.training.draft import Draft
@@ -24,7 +25,7 @@ def train_global(draft: Draft) -> None:
     draft.put(scfv=_fit_scfv_weights(draft))
 
     def vectors(path: Path) -> tuple[np.ndarray, np.ndarray]:
-        analysis = Analysis(View(path).picture(), draft.model)
+        analysis = Analysis(View(path).picture(), draft.extractor)
         return analysis.fisher.means.ravel(), colour_histogram(analysis.thumbnail)
 
     rows = draft.corpus.each("Projecting", vectors, draft.corpus.some_photos(_MOST_PHOTOS))
@@ -65,7 +66,7 @@ def em_step(mixture: Mixture, projected: list[np.ndarray]) -> tuple[Mixture, flo
 
 def _fit_scfv_weights(draft: Draft) -> ScfvWeights:
     def describe(pair: tuple[View, View]) -> list[Scfv]:
-        return [Analysis(view.picture(), draft.model).scfv for view in pair]
+        return [Analysis(view.picture(), draft.extractor).scfv for view in pair]
 
     pairs = list(draft.corpus.each("Weighing SCFV bits", describe, draft.corpus.matching_pairs(600, warps=300)))
     strangers = [[a, b] for (a, _), (_, b) in zip(pairs, pairs[1:] + pairs[:1], strict=True)]

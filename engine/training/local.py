@@ -12,7 +12,7 @@ _PRIOR = 200  # a level with few keypoints leans on the overall rate, as if it h
 
 def train_ternary(draft: Draft) -> None:
     draft.put(ternary=one_third_thresholds(transform(draft.descriptors[:300_000])))
-    symbols = draft.model.ternary.symbols(draft.descriptors[-50_000:])
+    symbols = draft.extractor.ternary.symbols(draft.descriptors[-50_000:])
     draft.findings["symbol shares"] = [(symbols == symbol).mean(axis=0) for symbol in range(3)]
 
 

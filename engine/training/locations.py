@@ -30,7 +30,7 @@ class Statistics(NamedTuple):
 
 def train_locations(draft: Draft) -> None:
     def features(path: Path) -> Extraction:
-        return file_features(View(path).picture(), draft.model.relevance)
+        return file_features(View(path).picture(), draft.extractor.relevance)
 
     photos = list(draft.corpus.each("Counting locations", features, draft.corpus.some_photos(_PHOTOS)))
     statistics = [_count(maps_at(photos, length)) for length in LENGTHS]
@@ -42,7 +42,9 @@ def train_locations(draft: Draft) -> None:
     weights = 1 / lines[1:, 0] ** 2  # errors count in proportion
     growth = (weights * rises[:, 0]) @ rises[:, 1:] / max(weights @ rises[:, 0] ** 2, 1e-9)
     draft.put(locations=LocationContexts(cumulative, lines[0], growth))
-    draft.findings["location bits"] = [bits_a_feature(draft.model.locations, maps_at(photos[:100], n)) for n in LENGTHS]
+    draft.findings["location bits"] = [
+        bits_a_feature(draft.extractor.locations, maps_at(photos[:100], n)) for n in LENGTHS
+    ]
 
 
 def maps_at(photos: Sequence[Extraction], length: Length) -> list[np.ndarray]:

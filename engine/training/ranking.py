@@ -1,40 +1,44 @@
-"""Training for ranking: how much each clue counts, from searches among the training photos."""
+"""Training for ranking: how much each piece of evidence counts, from searches among the training photos."""
 
 import numpy as np
 
 from inlier.engine.analysis import QUERY_FEATURES, Analysis
-from inlier.engine.matching.fusion import Fusion, geometric_clues, global_clues
+from inlier.engine.index.inverted_file import build_inverted_file
+from inlier.engine.index.match_kernel import score_words, typical_score
 from inlier.engine.matching.geometry import fit_geometry
-from inlier.engine.search.segment import build_segment
-from inlier.engine.search.words import score_words, typical_score
+from inlier.engine.search.fusion import Evidence, geometric_evidence
+from inlier.engine.search.sources.dense import dense_evidence
+from inlier.engine.search.sources.words import word_evidence
 from inlier.engine.signatures.dense import likeness
 from inlier.engine.signatures.words import QUERY_CHOICES
 from inlier.engine.training.draft import Draft
-from inlier.engine.training.trial_library import Question, log_odds
+from inlier.engine.training.trial_library import RIGHT, Question, fit_weights
 
 _CANDIDATES = 60  # from each of words, texture and colour
+_BEFORE_VERIFYING = ("words", "texture", "colour")
+_AFTER_VERIFYING = (*_BEFORE_VERIFYING, "inliers", "upright inliers")
 
 
 def train_ranking(draft: Draft) -> None:
-    corpus, model, (library, questions) = draft.corpus, draft.model, draft.trials
-    segment = build_segment(lambda: enumerate(photo.words for photo in library))
+    extractor, (library, questions) = draft.extractor, draft.trials
+    inverted_file = build_inverted_file(lambda: enumerate(photo.words for photo in library))
     dense = np.array([photo.dense for photo in library])
 
-    def ask(question: Question) -> np.ndarray:
-        """Candidate x (right, clues...)."""
+    def ask(question: Question) -> Evidence:
         view, answers = question
-        query = Analysis(view.picture(), model, QUERY_FEATURES)
-        words = score_words(model.vocabulary.quantise(query.extraction, QUERY_CHOICES), [segment])
+        query = Analysis(view.picture(), extractor, QUERY_FEATURES)
+        words = score_words(extractor.vocabulary.quantise(query.extraction, QUERY_CHOICES), [inverted_file])
         texture, colour = likeness(query.dense, dense)
         best = np.unique(np.argsort(-np.array([words, texture + colour, colour]), axis=1)[:, :_CANDIDATES])
         chosen = [at for at in best if library[at].view != view]
-        return np.column_stack([
-            [library[at].view in answers for at in chosen],
-            global_clues(words[chosen] / typical_score(words), texture[chosen], colour[chosen]),
-            [geometric_clues(fit_geometry(query.features, library[at].features)) for at in chosen],
-        ])  # fmt: skip
+        return {
+            RIGHT: np.array([library[at].view in answers for at in chosen]),
+            **word_evidence(words[chosen] / typical_score(words), mirrored=np.zeros(len(chosen))),
+            **dense_evidence(texture[chosen], colour[chosen]),
+            **geometric_evidence([fit_geometry(query.features, library[at].features) for at in chosen]),
+        }
 
-    table = np.concatenate(list(corpus.each("Learning to rank", ask, questions)))
-    right, clues = table[:, 0], table[:, 1:]
-    known_first = global_clues(*np.zeros((3, 1))).shape[1]
-    draft.put(fusion=Fusion(log_odds(clues[:, :known_first], right), log_odds(clues, right)))
+    searches = list(draft.corpus.each("Learning to rank", ask, questions))
+    draft.put_in_ranker(
+        shortlist=fit_weights(searches, _BEFORE_VERIFYING), reranking=fit_weights(searches, _AFTER_VERIFYING)
+    )

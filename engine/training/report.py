@@ -12,7 +12,7 @@ from inlier.engine.cdvs.lengths import LENGTHS
 from inlier.engine.cdvs.relevance import FACTORS
 from inlier.engine.cdvs.scfv import DIMENSIONS
 from inlier.engine.matching.correspondences import cosine_weight
-from inlier.engine.model import Model
+from inlier.engine.model.file import Model
 from inlier.engine.training.page import element, plot, table, write_page
 
 _NAMES = [length.name for length in LENGTHS]
@@ -23,7 +23,7 @@ def write_report(file: Path, model: Model, findings: Mapping[str, Any]) -> None:
     parts = [table(model.provenance)]
     for title, figure in _figures(model, findings):
         parts += [element("h2", title), plot(figure, title)]
-    thresholds = zip(_NAMES, model.decisions.pair.tolist(), model.decisions.search.tolist(), strict=True)
+    thresholds = [(name, file.pair_threshold, file.search_threshold) for name, file in model.ranker.files.items()]
     parts += [
         element("h2", "Inlier weight at 1% false positives"),
         table({name: {"for a pair": pair, "for a search": search} for name, pair, search in thresholds}),
@@ -38,9 +38,9 @@ def _axes(across: str, up: str) -> tuple[Figure, Axes]:
 
 def _figures(model: Model, findings: Mapping[str, Any]) -> Iterator[tuple[str, Figure]]:
     figure = Figure((11, 5), layout="constrained")
-    curves = zip(FACTORS, model.relevance.levels, model.relevance.probabilities, strict=True)
+    curves = zip(FACTORS, model.extractor.relevance.levels, model.extractor.relevance.probabilities, strict=True)
     for place, (factor, levels, probabilities) in enumerate(curves, 1):
-        top = 1.1 * model.relevance.probabilities.max()
+        top = 1.1 * model.extractor.relevance.probabilities.max()
         figure.add_subplot(2, 3, place, xlabel=factor, ylabel="P(inlier)", ylim=(0, top)).plot(
             levels, probabilities, "o-"
         )
@@ -68,13 +68,13 @@ def _figures(model: Model, findings: Mapping[str, Any]) -> Iterator[tuple[str, F
         yield "Bits per location", figure
 
     figure, axes = _axes("distance ratio", "P(right)")
-    axes.plot(model.weights.ratios, model.weights.probabilities, "o-", label="measured")
-    axes.plot(model.weights.ratios, cosine_weight(model.weights.ratios), label="cosine")
+    axes.plot(model.ranker.match_weights.ratios, model.ranker.match_weights.probabilities, "o-", label="measured")
+    axes.plot(model.ranker.match_weights.ratios, cosine_weight(model.ranker.match_weights.ratios), label="cosine")
     axes.legend()
     yield "Match weights", figure
 
     figure, axes = _axes("Hamming distance", "P(matching pair)")
-    axes.plot(model.scfv.whole.T, label=["mean bits", "variance bits"])
-    axes.plot(model.scfv.masked, label="24 masked bits")
+    axes.plot(model.extractor.scfv.whole.T, label=["mean bits", "variance bits"])
+    axes.plot(model.extractor.scfv.masked, label="24 masked bits")
     axes.legend()
     yield "SCFV weights", figure

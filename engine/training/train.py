@@ -8,8 +8,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from inlier.engine.errors import InlierError
-from inlier.engine.library.scanning import pictures_in
-from inlier.engine.model import Model
+from inlier.engine.indexing.scanning import pictures_in
+from inlier.engine.model.file import Model
 from inlier.engine.training.corpus import Corpus, OnProgress
 from inlier.engine.training.decisions import train_thresholds, train_weights
 from inlier.engine.training.draft import Draft, Procedure
@@ -64,5 +64,4 @@ def train(
             if name in only:
                 procedure(draft)
                 provenance[name] = source
-    draft.put(provenance=provenance)
-    return draft.model, draft.findings
+    return Model(draft.extractor, draft.ranker, provenance), draft.findings

@@ -1,5 +1,6 @@
 """A small library of training photos, and queries with known answers, to learn decisions from."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,12 @@ from sklearn.linear_model import LogisticRegression
 
 from inlier.engine.analysis import Analysis
 from inlier.engine.cdvs.features import Features
-from inlier.engine.model import Model
+from inlier.engine.model.extractor import Extractor
+from inlier.engine.model.ranker import BIAS
+from inlier.engine.search.fusion import Evidence
 from inlier.engine.training.corpus import Corpus, View
 
+RIGHT = "right"  # the name under which a search notes which of its candidates are answers
 _CROWD = 2000
 _MOST_GROUPS = 500
 _WARPS = 60
@@ -28,11 +32,10 @@ class Question(NamedTuple):
     answers: list[View]
 
 
-def trial_library(corpus: Corpus, model: Model) -> tuple[list[Stored], list[Question]]:
+def trial_library(corpus: Corpus, extractor: Extractor) -> tuple[list[Stored], list[Question]]:
     def store(view: View) -> Stored:
-        photo = Analysis(view.picture(), model)
-        words = model.vocabulary.quantise(photo.extraction).tobytes()
-        return Stored(view, words, photo.dense, photo.scfv.to_bytes(), photo.features)
+        photo = Analysis(view.picture(), extractor)
+        return Stored(view, photo.words.tobytes(), photo.dense, photo.scfv.to_bytes(), photo.features)
 
     groups = [[View(path) for path in group] for group in corpus.groups[:_MOST_GROUPS]]
     warps = corpus.matching_pairs(most_given=0, warps=_WARPS if groups else 5 * _WARPS)
@@ -43,5 +46,9 @@ def trial_library(corpus: Corpus, model: Model) -> tuple[list[Stored], list[Ques
     return list(corpus.each("Indexing for trials", store, list(views))), questions
 
 
-def log_odds(clues: np.ndarray, right: np.ndarray) -> np.ndarray:
-    return LogisticRegression(C=3, fit_intercept=False, tol=1e-6, max_iter=5000).fit(clues, right).coef_[0]
+def fit_weights(searches: Sequence[Evidence], names: Sequence[str]) -> dict[str, float]:
+    """Fit, by logistic regression, the weights with which the named evidence best predicts the evidence RIGHT."""
+    right, *columns = (np.concatenate([search[name] for search in searches]) for name in (RIGHT, *names))
+    regression = LogisticRegression(C=3, fit_intercept=False, tol=1e-6, max_iter=5000)
+    weights = regression.fit(np.column_stack([np.ones(len(right)), *columns]), right).coef_[0]
+    return dict(zip((BIAS, *names), weights.tolist(), strict=True))

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import platformdirs
 
-from inlier.engine.library.workers import COMMAND
+from inlier.engine.indexing.workers import COMMAND
 
 _PROGRAM = Path(COMMAND[0]).stat()  # it holds all the code
 _BUILD = f"{_PROGRAM.st_size}-{int(_PROGRAM.st_mtime)}"

@@ -19,7 +19,7 @@ forget_the_bundle()
 os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "kernel_cache.Locator"
 match sys.argv[1:]:
     case ["--worker"]:
-        from inlier.engine.library.worker import serve
+        from inlier.engine.indexing.worker import serve
 
         serve()
     case ["--self-check", photos, crop]:

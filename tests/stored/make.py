@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inlier.engine.api import Library
-from inlier.engine.model import shipped_model
+from inlier.engine.model.file import shipped_model
 from inlier.engine.search import parts
 
 HERE = Path(__file__).parent

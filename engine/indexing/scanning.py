@@ -1,0 +1,153 @@
+"""Listing the pictures in folders, without opening any."""
+
+import os
+import stat
+import sys
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inlier.engine.disk import is_placeholder
+from inlier.engine.images.formats import EXTENSIONS
+from inlier.engine.paths import as_path, is_within, stored
+from inlier.engine.store.files import Directory, Stamp
+
+IN_THE_CLOUD = "it is only in the cloud; download it to have it indexed"
+
+_EXTENSIONS = tuple(map(os.fsencode, EXTENSIONS))
+_HOUSEKEEPING = {
+    b"@eadir", b"@__thumb", b"@recycle", b"@recently-snapshot", b"#recycle", b"#snapshot", b"$recycle.bin",
+    b"recycler", b"system volume information", b"__macosx", b"lost+found",
+}  # fmt: skip
+PHOTO_APP_LIBRARIES = (b".photoslibrary", b".photolibrary", b".aplibrary")
+_ORIGINALS = (b"originals", b"masters")
+_ICLOUD_STUB = b".icloud"
+_TIME_LIMIT = 2**63  # of SQLite's integers
+
+
+@dataclass
+class Listing:
+    files: dict[bytes, Stamp] = field(default_factory=dict)
+    problems: dict[bytes, str] = field(default_factory=dict)  # files and folders that are there but can't be read
+    directories: dict[bytes, Directory] = field(default_factory=dict)
+    empty: set[bytes] = field(default_factory=set)  # directories with nothing at all in them
+    passed_over: int = 0
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    time = status.st_mtime_ns
+    return status.st_size, time if -_TIME_LIMIT < time < _TIME_LIMIT else 0
+
+
+def scan(
+    roots: Iterable[bytes],
+    excluded: Collection[bytes] = (),
+    other_roots: Collection[bytes] = (),
+    on_directory: Callable[[int], None] = lambda _found: None,
+) -> Listing:
+    """List the pictures below some folders. Each directory is listed once, however many links lead to it."""
+    listing, pending, visited = Listing(), deque(roots), set()
+    covered = [*pending, *excluded, *other_roots]
+    while pending:
+        directory = pending.popleft()
+        on_directory(len(listing.files))
+        try:
+            status = os.stat(directory)
+            # Some network drives number no files.
+            identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(directory)
+            if identity in visited:
+                continue
+            visited.add(identity)
+            with os.scandir(directory) as scanner:
+                entries = list(scanner)
+            listing.directories[directory] = _directory(directory)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            listing.problems[directory] = f"the folder can't be read: {error.strerror}"
+            continue
+        if not entries:
+            listing.empty.add(directory)
+        in_app_library = directory.lower().endswith(PHOTO_APP_LIBRARIES)
+        for entry in entries:
+            try:
+                if entry.path in excluded or (entry.is_symlink() and _leads_into(entry.path, covered)):
+                    continue
+                if not entry.is_dir():
+                    _add_file(listing, entry)
+                elif _is_housekeeping(entry.name.lower(), in_app_library) or _is_hidden(entry.stat()):
+                    listing.passed_over += 1
+                elif entry.is_symlink():  # last, so that a directory is known by its real name if it has one here
+                    pending.append(entry.path)
+                else:
+                    pending.appendleft(entry.path)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                listing.problems[entry.path] = error.strerror or str(error)
+    return listing
+
+
+def list_files(paths: Collection[bytes]) -> Listing | None:
+    """List just these files and their directories. Return None if one is a folder or a link, or has a problem."""
+    listing, wanted = Listing(), set(paths)
+    try:
+        for directory in set(map(os.path.dirname, paths)):
+            listing.directories[directory] = _directory(directory)
+            with os.scandir(directory) as scanner:
+                for entry in (entry for entry in scanner if entry.path in wanted):
+                    if not entry.is_file(follow_symlinks=False):
+                        return None
+                    _add_file(listing, entry)
+    except OSError:
+        return None
+    return None if listing.problems else listing
+
+
+def _directory(path: bytes) -> Directory:
+    status, parent = os.stat(path), os.path.dirname(path)
+    # A device's number can change at a reboot. Windows gives the volume's serial number in its place.
+    volume = status.st_dev if sys.platform == "win32" else os.statvfs(path).f_fsid or status.st_dev
+    mounted = parent == path or os.path.islink(path) or os.stat(parent).st_dev != status.st_dev
+    return Directory(str(volume), str(status.st_ino), mounted)
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """List the files in and below a folder that indexing would read."""
+    return [as_path(path) for path in sorted(scan([stored(folder)]).files)]
+
+
+def _leads_into(link: bytes, folders: Collection[bytes]) -> bool:
+    target = os.path.realpath(link)
+    return any(is_within(target, folder) for folder in folders)
+
+
+def _is_housekeeping(name: bytes, in_app_library: bool) -> bool:
+    if in_app_library:
+        return name not in _ORIGINALS
+    return name.startswith(b".") or name in _HOUSEKEEPING or name.endswith(b".lrdata")
+
+
+def _is_hidden(status: os.stat_result) -> bool:
+    """Whether Windows or macOS hides a folder by attribute, as they do those of programs and their caches."""
+    windows, macos = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return bool(windows & stat.FILE_ATTRIBUTE_HIDDEN or macos & stat.UF_HIDDEN)
+
+
+def is_in_phones_bin(name: bytes) -> bool:
+    """Android renames a file in place while it is in the bin or half written, and later deletes it unasked."""
+    return name.startswith((b".trashed-", b".pending-"))
+
+
+def _add_file(listing: Listing, entry: os.DirEntry[bytes]) -> None:
+    name = entry.name.lower()
+    if not name.endswith(_EXTENSIONS):
+        if name.startswith(b".") and name.removesuffix(_ICLOUD_STUB).endswith(_EXTENSIONS):
+            listing.problems[entry.path.removesuffix(entry.name) + entry.name[1 : -len(_ICLOUD_STUB)]] = IN_THE_CLOUD
+    elif name.startswith(b"._") or is_in_phones_bin(name):
+        listing.passed_over += 1
+    elif is_placeholder(status := entry.stat()):
+        listing.problems[entry.path] = IN_THE_CLOUD
+    elif stat.S_ISREG(status.st_mode):
+        listing.files[entry.path] = stamp_of(status)

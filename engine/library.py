@@ -1,0 +1,397 @@
+"""What programs call: the Library, and the functions that need none.
+
+This is the engine's one lazy-import boundary. Each call imports the layer that does its work, so that the window,
+`status` and a refresh start without numpy, OpenCV and numba. No other module of the engine imports inside a function.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from inlier.engine import kinds
+from inlier.engine.control import Control
+from inlier.engine.errors import InlierError, LibraryError
+from inlier.engine.indexing.status import status
+from inlier.engine.paths import as_path, default_location, stored
+from inlier.engine.results import (
+    Comparison,
+    Description,
+    DuplicateGroup,
+    IndexReport,
+    Member,
+    OnProgress,
+    Photo,
+    Region,
+    RepairReport,
+    Results,
+    Stage,
+    Status,
+)
+from inlier.engine.reviews.lookup import Lookup
+from inlier.engine.store import decided, derived, models, parts, photos
+from inlier.engine.store.connection import Reader, Store
+from inlier.engine.store.photo_list import PhotoList
+
+if TYPE_CHECKING:
+    from inlier.engine.images.decode import Picture
+    from inlier.engine.index.live import LiveIndex
+    from inlier.engine.indexing.models import ModelFile
+    from inlier.engine.model.file import Model
+    from inlier.engine.topics.browsing import Topics
+
+PathLike = str | os.PathLike[str]
+Source = PathLike | bytes  # a picture or descriptor file, or its bytes
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+def _topic_coder(reader: Reader) -> Callable[[bytes], bytes]:
+    from inlier.engine.topics.library import coder
+
+    return coder(reader)
+
+
+_TOPIC_CODES = kinds.SecondaryKind(kinds.TOPIC_CODE, kinds.WORDS.name, Stage.CODING, _topic_coder)
+
+
+class Library:
+    """An index of photo folders, kept in a folder of its own. Threads may share it."""
+
+    def __init__(
+        self, location: PathLike | None = None, *, on_progress: OnProgress = _ignore, control: Control | None = None
+    ) -> None:
+        """Open or create a library. One from an older Inlier is upgraded first, which reports its progress."""
+        self.location = as_path(stored(location or default_location()))
+        self._model: tuple[models.Adopted | None, Model] | None = None
+        self._store = Store(self.location)
+        self._closing = ExitStack()
+        if self._store.needs_upgrade:
+            from inlier.engine.store.upgrade import upgraded
+
+            self._store = self._closing.enter_context(upgraded(self._store, control or Control(), on_progress))
+
+    def close(self) -> None:
+        vars(self).pop("_index", None)  # Windows can't remove a folder while its files are mapped
+        self._store.close()
+        self._closing.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def read_only(self) -> bool:
+        """Whether the library's disk was read-only or full when it was opened. It can then only be searched."""
+        return self._store.read_only
+
+    @property
+    def model(self) -> "Model":
+        """The library's extractor, with the ranker that goes with it. Opaque to programs."""
+        from inlier.engine.model.file import library_model
+
+        with self._store.reading() as reader:
+            adopted = models.adopted(reader)
+            if self._model is None or self._model[0] != adopted:
+                self._model = adopted, library_model(models.file_of(reader), bool(adopted and adopted.own_ranker))
+            return self._model[1]
+
+    def use_model(self, file: PathLike) -> None:
+        """Adopt a model from `inlier train`. If it describes photos differently, the next `index` moves them."""
+        from inlier.engine.indexing.models import adopt
+
+        model = _read_model_file(file)
+        with self._store.writing() as writer:
+            adopt(writer, model)
+            decided.note_change(writer)
+
+    def add(self, *folders: PathLike) -> None:
+        """Add folders without indexing them yet."""
+        from inlier.engine.indexing.folders import add
+
+        add(self._store, [stored(folder) for folder in folders])
+
+    def index(
+        self,
+        *paths: PathLike,
+        changed: Collection[PathLike] = (),
+        workers: int | None = None,
+        on_progress: OnProgress = _ignore,
+        control: Control | None = None,
+    ) -> IndexReport:
+        """Add folders and index them; with none, refresh all. Work is committed as it goes.
+
+        `changed` is what `changes` yielded. If it is only new files, nothing else is looked at.
+        """
+        from inlier.engine.indexing.indexer import Indexer
+        from inlier.engine.indexing.workers import all_cores
+
+        if workers is not None and workers < 1:
+            raise ValueError("workers must be at least 1")
+        chosen = [stored(path) for path in paths]
+        with self._store.reading() as reader:
+            is_any_new = not set(chosen).issubset(decided.roots(reader))
+        if is_any_new:
+            self.add(*paths)
+        indexer = Indexer(
+            self._store, [_TOPIC_CODES], self._save_index, workers or all_cores(), control or Control(), on_progress
+        )
+        return indexer.run(chosen, [] if paths else [os.fsencode(path) for path in changed])
+
+    def search(
+        self,
+        query: Source,
+        *,
+        top: int = 50,
+        region: tuple[int, int, int, int] | None = None,
+        control: Control | None = None,
+    ) -> Results:
+        """Find the best matches, filled up with `similar` ones. Raise Cancelled if `control` is cancelled."""
+        live = self._index  # its files open while the kernels load
+        from inlier.engine.search.pipeline import search
+
+        if top < 1:
+            raise ValueError("top must be at least 1")
+        while True:
+            model, index = self.model, live.current()
+            with self._store.reading():
+                if self.model is model:  # or another process has just finished moving the library to a new one
+                    box = Region(*region) if region else None
+                    return search(query, box, top, model, self._store, index, control or Control())
+
+    def look_up(
+        self, queries: Iterable[PathLike], *, top: int = 50, region: tuple[int, int, int, int] | None = None
+    ) -> Iterator[Lookup]:
+        """Search for each file in turn. One that can't be read gives its error and stops nothing."""
+        for query in queries:
+            try:
+                yield Lookup(os.fspath(query), self.search(query, top=top, region=region))
+            except LibraryError:
+                raise
+            except InlierError as error:
+                yield Lookup(os.fspath(query), error=str(error))
+
+    def describe(self, source: Source) -> Description:
+        """Do as the function `describe`, with this library's model."""
+        return describe(source, self.model)
+
+    def match(self, a: Source, b: Source) -> Comparison:
+        """Do as the function `match`, with this library's model."""
+        return match(a, b, self.model)
+
+    def descriptor(self, source: Source, size: str = "4k") -> bytes:
+        """Do as the function `descriptor`, with this library's model."""
+        return descriptor(source, size, self.model)
+
+    @cached_property
+    def topics(self) -> "Topics":
+        from inlier.engine.topics.browsing import Topics
+
+        return Topics(self._store, lambda: self.model.extractor, _TOPIC_CODES)
+
+    def duplicates(self, *, on_progress: OnProgress = _ignore, control: Control | None = None) -> list[DuplicateGroup]:
+        """Group identical files and versions of one photo. Raise Cancelled if `control` is cancelled."""
+        from inlier.engine.duplicates.groups import find_groups
+
+        while True:
+            model, index = self.model, self._index.current()
+            groups = find_groups(self._store, index, model.extractor, control or Control(), on_progress)
+            if self.model is model:  # or the library has moved to another model meanwhile
+                return groups
+
+    def dismiss(self, group: DuplicateGroup) -> None:
+        """Remember that these are not duplicates."""
+        from inlier.engine.store import decisions
+
+        with decisions.deciding(self._store) as writer:
+            decisions.dismiss(writer, {member.photo.content for member in group.members})
+
+    def check_removal(self, spare: Photo, keeper: Photo) -> None:
+        """Raise UnsafeRemoval unless both are separate files, as indexed, and the keeper has the spare's companions."""
+        from inlier.engine.duplicates.trashing import check_removal
+
+        check_removal(self._store, spare, keeper)
+
+    def trash(
+        self,
+        members: Sequence[Member],
+        move: Callable[[Path], None],
+        *,
+        on_progress: OnProgress = _ignore,
+        control: Control | None = None,
+    ) -> dict[Member, str | None]:
+        """Check each spare once more, hand it to `move`, and forget it. `move` raises OSError to refuse.
+
+        The result has None for each member that went, and the reason for each that stayed.
+        """
+        from inlier.engine.duplicates.trashing import trash_spares
+
+        outcomes = trash_spares(self._store, members, move, control or Control(), on_progress)
+        self._drop_what_was_given_up()
+        return outcomes
+
+    def warm_up(self) -> None:
+        """Load, and the first time compile, all that a search needs."""
+        from inlier.engine.search.warm_up import warm_up
+
+        warm_up(self.model.extractor)
+        self._index.current()
+
+    def photos(self) -> list[Photo]:
+        """List every photo, in the order of their paths."""
+        with self._store.reading() as reader:
+            return photos.by_path(reader)
+
+    def browse(self) -> PhotoList:
+        """List the same photos, newest first, in a form that suits a large library."""
+        with self._store.reading() as reader:
+            return photos.newest_first(reader)
+
+    def thumbnail(self, photo: Photo) -> bytes:
+        """Return a JPEG of about 256 px, even if the photo is offline. It is empty if the photo has been removed."""
+        with self._store.reading() as reader:
+            return derived.get(reader, kinds.THUMBNAIL.name, photo.picture) or b""
+
+    def status(self) -> Status:
+        with self._store.reading() as reader:
+            return status(reader)
+
+    def remove(self, folder: PathLike) -> None:
+        """Forget one of the library's folders. Like every call here, it leaves the photos alone."""
+        from inlier.engine.indexing.folders import remove
+
+        remove(self._store, stored(folder))
+        self._drop_what_was_given_up()
+
+    def exclude(self, folder: PathLike) -> None:
+        """Forget a subfolder, and pass over it from now on."""
+        from inlier.engine.indexing.folders import exclude
+
+        exclude(self._store, stored(folder))
+        self._drop_what_was_given_up()
+
+    def include(self, folder: PathLike) -> None:
+        """Undo `exclude`. The next refresh indexes the folder."""
+        from inlier.engine.indexing.folders import include
+
+        include(self._store, stored(folder))
+
+    def relocate(self, old: PathLike, new: PathLike) -> None:
+        """Point a folder or subfolder at its new place."""
+        from inlier.engine.indexing.folders import relocate
+
+        relocate(self._store, stored(old), stored(new))
+
+    def prune(self, folder: PathLike) -> int:
+        """Forget the photos in a folder that the last refresh found offline, and say how many they were."""
+        from inlier.engine.indexing.folders import prune
+
+        count = prune(self._store, stored(folder))
+        self._drop_what_was_given_up()
+        return count
+
+    def changes(self, stop: threading.Event) -> Iterator[set[Path]]:
+        """Watch the folders. Yield once at the start, then whenever a refresh is due, until `stop` is set.
+
+        It gives the paths that changed, or none if all must be looked at.
+        """
+        from inlier.engine.indexing.watching import watch
+
+        def roots() -> list[Path]:
+            with self._store.reading() as reader:
+                return [as_path(root) for root in decided.roots(reader)]
+
+        return watch(roots, self.location, stop)
+
+    @cached_property
+    def _index(self) -> "LiveIndex":
+        from inlier.engine.index.live import LiveIndex
+
+        return LiveIndex(self._store, self._try_to_save_index)
+
+    def _drop_what_was_given_up(self) -> None:
+        from inlier.engine.indexing.indexer import drop_vanished
+
+        if drop_vanished(self._store):
+            self._try_to_save_index()
+            self._store.release_space()
+
+    def _try_to_save_index(self, damaged: Collection[parts.Span] = ()) -> None:
+        """Leave it if the disk takes nothing, or if indexing is under way, which ends by saving the index."""
+        from inlier.engine.indexing.lock import indexing_lock
+
+        with suppress(LibraryError, OSError):
+            self._store.require_writable()
+            with indexing_lock(self.location, wait=0):
+                self._save_index(damaged)
+
+    def _save_index(self, damaged: Collection[parts.Span] = ()) -> None:
+        from inlier.engine.index.parts import save
+
+        save(self._store, damaged)
+
+
+def repair(
+    location: PathLike | None = None,
+    *,
+    model: PathLike | None = None,
+    on_progress: OnProgress = _ignore,
+    control: Control | None = None,
+) -> RepairReport:
+    """Check a library, and mend it if it is damaged. Close it first, and `index` afterwards to make what was lost.
+
+    `model` is the file of a library's own model, in case its copy is lost.
+    """
+    from inlier.engine.indexing.repair import repair
+
+    folder = as_path(stored(location or default_location()))
+    return repair(folder, _read_model_file(model) if model else None, control or Control(), on_progress)
+
+
+def describe(source: Source, model: "Model | None" = None) -> Description:
+    """Find a picture's keypoints and their relevance."""
+    from inlier.engine.search.description import describe
+
+    return describe(source, (model or _shipped_model()).extractor)
+
+
+def match(a: Source, b: Source, model: "Model | None" = None) -> Comparison:
+    """Compare two pictures or descriptor files. `a` is the query."""
+    from inlier.engine.search.pairs import match
+
+    return match(a, b, model or _shipped_model())
+
+
+def descriptor(source: Source, size: str = "4k", model: "Model | None" = None) -> bytes:
+    """Make the bytes of a descriptor file, at one of DESCRIPTOR_SIZES."""
+    from inlier.engine.search.description import write_descriptor
+
+    return write_descriptor(source, size, (model or _shipped_model()).extractor)
+
+
+def read_picture(source: Source, longest: int | None = None) -> "Picture":
+    """Decode upright sRGB pixels, shrunk to `longest` if they are larger, with the original's size."""
+    from inlier.engine.images.decode import decode
+
+    return decode(source, lambda width, height: longest / max(width, height) if longest else 1)
+
+
+def _shipped_model() -> "Model":
+    from inlier.engine.model.file import shipped_model
+
+    return shipped_model()
+
+
+def _read_model_file(file: PathLike) -> "ModelFile":
+    from inlier.engine.indexing.models import ModelFile
+    from inlier.engine.model.file import has_own_ranker, read_model
+
+    model = read_model(Path(file))
+    return ModelFile(model.to_bytes(), has_own_ranker(model))

@@ -1,0 +1,53 @@
+"""What the user has decided about folders and duplicates, for reading. `decisions` changes it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from inlier.engine.store.connection import Reader, Writer
+
+_HASHED = "SELECT pictures.id, hash FROM pictures JOIN contents ON contents.id = content"
+
+
+def roots(reader: Reader) -> list[bytes]:
+    return reader.column("SELECT path FROM folders ORDER BY path")
+
+
+def excluded(reader: Reader) -> list[bytes]:
+    return reader.column("SELECT path FROM excluded ORDER BY path")
+
+
+def changes(reader: Reader) -> int:
+    """Count the changes to folders and files that no refresh made. A refresh that sees one starts again."""
+    return reader.value("SELECT folder_changes FROM counters")
+
+
+def note_change(writer: Writer) -> None:
+    writer.rows("UPDATE counters SET folder_changes = folder_changes + 1")
+
+
+def is_unfinished(reader: Reader) -> bool:
+    return bool(reader.value("SELECT max(unfinished) FROM folders"))
+
+
+def mark(writer: Writer, folders: Iterable[bytes], unfinished: bool) -> None:
+    sql = "UPDATE folders SET unfinished = :unfinished WHERE path = :path AND unfinished != :unfinished"
+    writer.for_each(sql, [{"unfinished": unfinished, "path": folder} for folder in folders])
+
+
+def dismissed(reader: Reader) -> dict[int, set[int]]:
+    """Give, for each picture, those that it is no duplicate of."""
+    sql = f"""SELECT a.id, b.id FROM not_duplicates
+        JOIN ({_HASHED}) a ON a.hash = first JOIN ({_HASHED}) b ON b.hash = second"""
+    others = defaultdict(set)
+    for first, second in reader.rows(sql):
+        others[first].add(second)
+        others[second].add(first)
+    return others
+
+
+def kept_twins(reader: Reader) -> dict[int, set[bytes]]:
+    """Give, for each picture, the identical files that were all to be kept, by the paths that they then had."""
+    paths = defaultdict(set)
+    for picture, path in reader.rows(f"SELECT id, path FROM kept_twins JOIN ({_HASHED}) USING (hash)"):
+        paths[picture].add(path)
+    return paths

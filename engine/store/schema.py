@@ -1,0 +1,125 @@
+"""The tables of a library, and the migrations that make them. A migration never changes once it is released.
+
+file (path, size, time) -> content (SHA-256) -> picture (page or moment, size) -> derived (kind, version, bytes)
+"""
+
+from sqlite_utils import Database, Migrations
+
+from inlier.engine.store.connection import APPLICATION_ID
+
+MIGRATIONS = Migrations("inlier")
+DECISIONS = ("folders", "excluded", "not_duplicates", "kept_twins")  # the tables that nothing can recompute
+OLD = "v1_"  # before the name of a table of version 1, until its rows have been moved
+
+# These need what sqlite-utils can't declare: no rowid, ids that are never used again, partial indexes and triggers.
+_RECORD = """
+    CREATE TABLE contents (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB NOT NULL UNIQUE);
+    CREATE TABLE pictures (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        content INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
+        page INTEGER,
+        moment REAL,
+        width INTEGER NOT NULL,
+        height INTEGER NOT NULL,
+        taken TEXT,
+        camera TEXT,
+        latitude REAL,
+        longitude REAL,
+        damaged INTEGER NOT NULL
+    );
+    CREATE INDEX pictures_by_content ON pictures (content);
+    CREATE INDEX pictures_damaged ON pictures (content) WHERE damaged;
+    CREATE TABLE kinds (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        basis TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        role TEXT NOT NULL CHECK (role IN ('current', 'next', 'retired'))
+    );
+    CREATE TABLE derived (
+        picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+        kind INTEGER NOT NULL,
+        version INTEGER NOT NULL,
+        checksum BLOB NOT NULL,
+        bytes BLOB NOT NULL,
+        UNIQUE (picture, kind)
+    );
+    CREATE TABLE waiting (
+        picture INTEGER REFERENCES pictures ON DELETE CASCADE,
+        kind INTEGER REFERENCES kinds ON DELETE CASCADE,
+        decoders TEXT,
+        PRIMARY KEY (picture, kind)
+    ) WITHOUT ROWID;
+    CREATE TABLE files (
+        path BLOB PRIMARY KEY,
+        size INTEGER NOT NULL,
+        modified INTEGER NOT NULL,
+        content INTEGER REFERENCES contents,
+        problem TEXT,
+        decoders TEXT,
+        absence INTEGER REFERENCES absences,
+        fresh INTEGER NOT NULL DEFAULT 0
+    ) WITHOUT ROWID;
+    CREATE INDEX files_by_content ON files (content);
+    CREATE INDEX files_with_problems ON files (problem) WHERE problem NOT NULL;
+    CREATE INDEX files_offline ON files (absence) WHERE absence NOT NULL;
+    CREATE INDEX files_fresh ON files (content) WHERE fresh;
+    CREATE TABLE vanished (
+        content INTEGER PRIMARY KEY REFERENCES contents ON DELETE CASCADE,
+        path BLOB,
+        since INTEGER NOT NULL
+    );
+    CREATE VIEW present AS SELECT id FROM pictures WHERE content NOT IN (SELECT content FROM vanished);
+"""
+_ARRIVING = """
+    UPDATE counters SET photos = photos + (new.content NOT NULL);
+    DELETE FROM vanished WHERE content = new.content;
+"""
+_LEAVING = """
+    UPDATE counters SET photos = photos - (old.content NOT NULL);
+    INSERT INTO vanished (content, path, since) SELECT old.content, old.path, strftime('%s')
+        WHERE old.content NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE content = old.content);
+"""
+_TRIGGERS = {
+    "file_added AFTER INSERT ON files": _ARRIVING,
+    "file_changed AFTER UPDATE OF content ON files": _ARRIVING + _LEAVING,
+    "file_removed AFTER DELETE ON files": _LEAVING,
+    "content_vanished AFTER INSERT ON vanished": "UPDATE counters SET removals = removals + 1;",
+    "content_back_or_dropped AFTER DELETE ON vanished": "UPDATE counters SET removals = removals + 1;",
+}
+
+
+@MIGRATIONS()
+def version_2(db: Database) -> None:
+    """Set aside any tables of version 1, and create those of version 2."""
+    for kind, name in db.execute(
+        "SELECT type, name FROM sqlite_master WHERE type != 'table' AND sql NOT NULL"
+    ).fetchall():
+        db.execute(f"DROP {kind} {name}")
+    for name in db.table_names():
+        if not name.startswith(("sqlite_", "_sqlite_")):
+            db.rename_table(name, OLD + name)
+
+    _create(db, "folders", "path", path=bytes, unfinished=int)
+    _create(db, "excluded", "path", path=bytes)
+    _create(db, "not_duplicates", ("first", "second"), first=bytes, second=bytes)
+    _create(db, "kept_twins", ("hash", "path"), hash=bytes, path=bytes)
+    _create(db, "directories", "path", ("volume",), path=bytes, volume=str, inode=str, mounted=int)
+    _create(db, "absences", "id", ("id", "volume", "inode"), id=int, folder=bytes, volume=str, inode=str)
+    _create(db, "models", "role", role=str, fingerprints=str, own_ranker=int, checksum=bytes, file=bytes)
+    _create(db, "topics", "name", name=str, checksum=bytes, dictionary=bytes)
+    _create(db, "parts", "last", after=int, last=int, pictures=int, file=str, layout=str, checksum=str, outdated=int)
+    _create(db, "counters", None, photos=int, removals=int, rewrites=int, folder_changes=int)
+    db.table("counters").insert({"photos": 0, "removals": 0, "rewrites": 0, "folder_changes": 0})
+    for statement in _RECORD.split(";"):
+        db.execute(statement)
+    for event, statements in _TRIGGERS.items():
+        db.execute(f"CREATE TRIGGER {event} BEGIN {statements} END")
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute("PRAGMA user_version = 2")
+
+
+def _create(
+    db: Database, table: str, key: str | tuple[str, ...] | None, optional: tuple[str, ...] = (), /, **columns: type
+) -> None:
+    db.table(table).create(dict(columns), pk=key, not_null=columns.keys() - optional)
