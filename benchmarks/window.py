@@ -18,10 +18,10 @@ from PySide6.QtWidgets import QApplication
 
 from inlier.cli.main import tune_process
 from inlier.engine.api import Library, pictures_in
-from inlier.gui import theme
-from inlier.gui.app import SWITCH_SECONDS
-from inlier.gui.backend import wait_for_closing
-from inlier.gui.window import Window
+from inlier.gui.shell.app import SWITCH_SECONDS
+from inlier.gui.shell.window import Window
+from inlier.gui.widgets import theme
+from inlier.gui.work.backend import wait_for_closing
 
 LIMIT_MS = 50
 BEAT_MS = 4
@@ -50,7 +50,7 @@ def measure(name: str, finished: Callable[[float], bool], act: Callable[[], obje
 
 
 def exercise(window: Window, photos: Path, queries: list[Path]) -> float:
-    backend, page = window.backend, window.pages.photos
+    backend, page = window.session.backend, window.pages.photos
     bar = page.grid.verticalScrollBar()
     upcoming = itertools.cycle(queries[:: len(queries) // 40 + 1])
 
@@ -58,9 +58,9 @@ def exercise(window: Window, photos: Path, queries: list[Path]) -> float:
         bar.setValue((bar.value() + 90) % (bar.maximum() + 1))
 
     def search() -> None:
-        window.take_paths([next(upcoming)])
+        window.intake.take_paths([next(upcoming)])
 
-    measure("first photos (not counted)", lambda _: bool(backend.catalogue), lambda: None, 1000)
+    measure("first photos (not counted)", lambda _: bool(window.session.catalogue.current), lambda: None, 1000)
     measure("starting (not counted)", lambda _: backend.idle, lambda: None, 1000)
     backend.indexer.index(photos)
     stalls = [
@@ -68,7 +68,7 @@ def exercise(window: Window, photos: Path, queries: list[Path]) -> float:
         measure("indexing and searching", lambda _: not backend.indexer.progress, search, 500),
         measure("searching", lambda seconds: seconds > 5, search, 300),
     ]
-    window.filter_photos()
+    window.navigator.filter_photos()
     stalls.append(measure("scrolling", lambda seconds: seconds > 4, scroll, 16))
     texts = itertools.cycle(["1", "12", ""])
     return max(

@@ -32,7 +32,7 @@ def _run(arguments: list[str]) -> None:
     files = [*map(Path, arguments)]
     # As a desktop starts it. The parser would only delay the window.
     if all(file.is_absolute() and "*" not in file.name for file in files):
-        from inlier.gui.app import run
+        from inlier.gui.shell.app import run
 
         sys.exit(run(None, files))
     from inlier.cli.app import app, with_command, with_wildcards_filled

@@ -13,6 +13,6 @@ def window(
     library: LibraryOption = None,
 ) -> None:
     """Open the window. The word `window` may be left out."""
-    from inlier.gui.app import run
+    from inlier.gui.shell.app import run
 
     raise typer.Exit(run(library, images or []))

@@ -12,10 +12,11 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
 from inlier.engine.api import Library
-from inlier.gui import theme
-from inlier.gui.backend import wait_for_closing
-from inlier.gui.history import Place
-from inlier.gui.window import Window
+from inlier.gui.shell.actions import Id
+from inlier.gui.shell.window import Window
+from inlier.gui.state.places import Place
+from inlier.gui.widgets import theme
+from inlier.gui.work.backend import wait_for_closing
 
 DOCS = Path(__file__).resolve().parent
 sys.path.append(str(DOCS.parent / "tests"))
@@ -52,7 +53,7 @@ def settle(window: Window) -> None:
     while time.monotonic() < quiet_since + 0.2:
         QTimer.singleShot(20, loop.quit)
         loop.exec()
-        if not window.backend.idle:
+        if not window.session.backend.idle:
             quiet_since = time.monotonic()
 
 
@@ -65,35 +66,35 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
 
     comparison = window.pages.search.comparison
     shoot("welcome")
-    window.take_paths([pictures])
+    window.intake.take_paths([pictures])
     settle(window)
     window.sidebar.expandAll()
     shoot("library")
-    window.take_paths([asked / "crop.jpg"])
+    window.intake.take_paths([asked / "crop.jpg"])
     shoot("search")
-    window.take_paths([asked / "phone shot.jpg"])
+    window.intake.take_paths([asked / "phone shot.jpg"])
     settle(window)
     lines, _ = comparison.pair.visible_lines()[0]
     comparison.pair.pointer = QPointF(*max(comparison.pair.on_screen(lines)[:, 1], key=lambda end: end[1]))
     shoot("patches")
-    window.look_up([asked])
+    window.navigator.look_up([asked])
     settle(window)
-    window.pages.many.tabs.buttons[0].click()
+    window.pages.review.tabs.buttons[0].click()
     shoot("many")
     theme.choose("Dark")
-    window.take_paths([asked / "scan.jpg"])
+    window.intake.take_paths([asked / "scan.jpg"])
     settle(window)
-    window.commands["Wipe"].trigger()
+    window.commands[Id.WIPE].trigger()
     shoot("wipe")
-    window.commands["Relevance"].trigger()
+    window.commands[Id.RELEVANCE].trigger()
     window.pages.relevance.factor.setCurrentIndex(1)
     shoot("relevance")
     theme.choose("Light")
     add_copies(pictures)
-    window.backend.indexer.index()
+    window.session.backend.indexer.index()
     settle(window)
     for name, page in (("topics", window.pages.topics), ("duplicates", window.pages.duplicates)):
-        window.go(Place(page.section))
+        window.navigator.go(Place(page.section))
         settle(window)
         page.message.buttons[0].click()
         shoot(name)

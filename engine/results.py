@@ -195,6 +195,7 @@ class Stage(StrEnum):
     SAVING = "Finishing"
     LEARNING = "Learning topics"
     CODING = "Sorting photos into topics"
+    LOOKING_UP = "Looking them up"
     COMPARING = "Comparing photos"
     CHOOSING = "Choosing what to keep"
     UPGRADING = "Upgrading the library"

@@ -83,22 +83,16 @@ def judge_positions(a: Size, b: Size, geometry: Geometry, threshold: float) -> F
     block = 1.5 * max(zoom, 1)  # how far off a coded position may be
     low, high = np.quantile(in_a, [0.1, 0.9], axis=0)
     core = ((in_a >= low) & (in_a <= high)).all(axis=1)  # without scales and angles, a few inliers are strays
-    if core.sum() > 1 and _lies_like_a_graphic(in_a[core], in_b[core], a, b, np.prod(high - low) < 0.1 * area(shared)):
+    if core.any() and _is_a_graphic(in_a[core], in_b[core], a, b, confined=np.prod(high - low) < 0.1 * area(shared)):
         return Finding(coincidence=True)
     one_exposure = geometry.cells >= 12 and np.quantile(misfit(in_a, in_b, turning=True), 0.75) < 1.2 * block
     return Finding(Verdict.SAME_PHOTO if one_exposure else Verdict.SAME_SUBJECT, shared)
 
 
-def _lies_like_a_graphic(in_a: np.ndarray, in_b: np.ndarray, a: Size, b: Size, confined: bool) -> bool:
-    """The watermark rule: inliers that are `confined` to a patch, and form a strip or lie near an edge."""
+def _is_a_graphic(in_a: np.ndarray, in_b: np.ndarray, a: Size, b: Size, confined: bool, strip: bool = False) -> bool:
+    """The watermark rule: inliers that are `confined` to a patch, which lies near an edge or is a crisp `strip`."""
     from_centre = np.abs([in_a.mean(axis=0) / a - 0.5, in_b.mean(axis=0) / b - 0.5])
-    return bool(confined and (_is_strip(in_b) or from_centre.max() > 0.3))
-
-
-def _is_strip(points: np.ndarray) -> bool:
-    along_axes = (points - np.median(points, axis=0)) @ np.linalg.eigh(np.cov(points.T)).eigenvectors
-    minor, major = np.quantile(np.abs(along_axes), 0.8, axis=0)
-    return bool(minor < major / 4)
+    return bool(confined and (strip or from_centre.max() > 0.3))
 
 
 def _is_convincing(geometry: Geometry, lookalikes: bool) -> bool:
@@ -171,9 +165,13 @@ class _Pair:
             return False
         if self.frames_coincide or (geometry.cells >= 6 and self.is_digital(geometry)):
             return True
-        if np.median(alignment.correlation[under]) <= _SAME:  # not crisp, and a skyline is a strip too
-            return _is_strip(in_b) and not lookalikes
-        return _lies_like_a_graphic(in_a, in_b, self._a.canvas, self._b.canvas, confined=self._share_of(near) < 0.45)
+        crisp = np.median(alignment.correlation[under]) > _SAME
+        along_axes = (in_b - np.median(in_b, axis=0)) @ np.linalg.eigh(np.cov(in_b.T)).eigenvectors
+        minor, major = np.quantile(np.abs(along_axes), 0.8, axis=0)
+        strip = minor < major / 4
+        if not crisp:  # a skyline is a strip too
+            return bool(strip and not lookalikes)
+        return _is_a_graphic(in_a, in_b, self._a.canvas, self._b.canvas, self._share_of(near) < 0.45, strip)
 
     def is_one_exposure(self, geometry: Geometry) -> bool:
         alignment = self.alignment

@@ -27,6 +27,8 @@ def upgraded(store: Store, control: Control, on_progress: OnProgress) -> Iterato
     """Upgrade a library. If its disk is read-only, upgrade a temporary copy instead, which can only be searched."""
     with ExitStack() as stack:
         stack.callback(store.close)
+        if store.version:
+            on_progress(Progress(Stage.UPGRADING))
         if is_copied := bool(store.version) and not os.access(store.file, os.W_OK):
             copy = Path(stack.enter_context(TemporaryDirectory()), FILE_NAME)
             with store.explaining_errors(), closing(store.connect()) as source, closing(sqlite3.connect(copy)) as db:
@@ -51,8 +53,6 @@ def upgrade(store: Store, control: Control, on_progress: OnProgress) -> None:
             except Timeout:
                 on_progress(Progress(Stage.WAITING))
         try:
-            if store.version:
-                on_progress(Progress(Stage.UPGRADING))
             create_tables(store)
             version1.take_over(store, control, on_progress)
             with store.writing() as writer:

@@ -1,21 +1,22 @@
 """Copies and versions of one photo, and tidying them away."""
 
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from inlier.engine.api import Comparison, DuplicateGroup, Match, Member, Photo, Role, Stage, printable
-from inlier.gui import dialogs, trash, words
-from inlier.gui.backend import Backend
-from inlier.gui.lists import Card, PictureList
-from inlier.gui.pages.page import Page, Section
-from inlier.gui.tasks import TaskMessage
-from inlier.gui.viewing.canvas import Canvas
-from inlier.gui.viewing.comparison import ComparisonView
-from inlier.gui.widgets import Line, Message, Notice, column, push_button, row, split
+from inlier.engine.api import Comparison, DuplicateGroup, Match, Member, Photo, Role, printable
+from inlier.gui import phrases
+from inlier.gui.pages.page import Page
+from inlier.gui.state.places import Section
+from inlier.gui.state.session import Session
+from inlier.gui.viewers.comparison import ComparisonView
+from inlier.gui.widgets import dialogs
+from inlier.gui.widgets.controls import Line, push_button
+from inlier.gui.widgets.layout import column, row, split
+from inlier.gui.widgets.lists import Card, PictureList
+from inlier.gui.widgets.messages import Message, Notice
+from inlier.gui.widgets.progress import TaskMessage
 
 _ICON = "content-duplicate"
 _LISTED = 6  # files that a question or notice names
@@ -34,113 +35,121 @@ class Entry(NamedTuple):
         return self.member is self.group.members[0]
 
 
-def _some(lines: list[str], most: int) -> str:
-    return "\n".join(lines[:most] + [f"and {len(lines) - most:,} more"] * (len(lines) > most))
+def _some(lines: list[str]) -> str:
+    if len(lines) > _LISTED:
+        lines = [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more"]
+    return "\n".join(lines)
 
 
 def _gain(size: int) -> str:
-    return f"{words.space(size)} to win" if size else "all worth keeping"
+    return f"{phrases.space(size)} to win" if size else "all worth keeping"
 
 
 class DuplicatesPage(Page):
     section = Section.DUPLICATES
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._backend, self._task = backend, backend.tidying
-        self._groups: list[DuplicateGroup] = []
-        self._refusals: dict[Member, str] = {}
+        self._state = state = session.duplicates
+        self._backend, self._catalogue = session.backend, session.catalogue
         self._compared: Entry | None = None
-        self.list = PictureList("Groups of duplicates", backend.thumbnails, self._card, lambda entry: entry.first)
-        self.comparison = ComparisonView(backend)
+        self.list = PictureList("Groups of duplicates", self._backend.thumbnails, self._card, lambda entry: entry.first)
+        self.comparison = ComparisonView(self._backend)
         self.comparison.pair.names = self.comparison.aligned.names = "The selected file", "The keeper"
         self.comparison.pair.searchable = False
         self.comparison.lines.setChecked(False)
-        self.message, self.working, self.notice = Message(), TaskMessage(self._task, _ICON), Notice()
+        self.message, self.working, self.notice = Message(), TaskMessage(state.task, _ICON), Notice()
         self.summary = Line(muted=True)
-        self.again = push_button("Scan Again", self._scan)
-        self.trash_all = push_button("Trash All Spares…", lambda: self._confirm(self._spares(self.list.items)))
-        self.trash = push_button("Move to Trash…", lambda: self._confirm(self._spares(self.list.selected())))
+        self.again = push_button("Scan Again", state.scan)
+        self.trash_all = push_button("Trash All Spares…", lambda: self._confirm(state.spares))
+        self.trash = push_button("Move to Trash…", lambda: self._confirm(self._selected_spares()))
         self.dismiss = push_button("Not Duplicates", self._dismiss)
         self.dismiss.setToolTip("Never show these files as a group again.")
         bar = row(self.summary, self.again, self.trash_all, name="bar", margins=(14, 6))
         side = column(self.list, row(self.dismiss, self.trash, name="foot"))
         self._found = column(bar, split("duplicates", side, self.comparison, 340))
         self._body = QStackedWidget()
-        for state in (self.message, self.working, self._found):
-            self._body.addWidget(state)
+        for body in (self.message, self.working, self._found):
+            self._body.addWidget(body)
         column(self.notice, self._body, on=self)
         self.setFocusProxy(self.list)
         self.list.moved.connect(self._show_selected)
         self.list.opened.connect(self.opened)
         self.comparison.modes.chosen.connect(self.changed)
-        self.message.say(_ICON, "Find duplicates", _INVITATION, ("Scan the Library", self._scan))
+        state.task.changed.connect(self._choose_body)
+        state.scanned.connect(self._show_scan)
+        state.tidied.connect(self._show_rest)
+        state.trashed.connect(self._tell_of_trash)
+        state.failed.connect(self._tell)
+        self.message.say(_ICON, "Find duplicates", _INVITATION, ("Scan the Library", state.scan))
 
     def photos(self) -> list[Photo]:
         return [entry.member.photo for entry in self.list.selected()] if self.groups() else []
 
     def groups(self) -> list[DuplicateGroup]:
-        return self._groups if self._body.currentWidget() is self._found else []
+        return [] if self._state.task.running else self._state.groups
 
-    def canvas(self) -> Canvas | None:
-        return self.comparison.canvas if self.groups() else None
+    def comparison_view(self) -> ComparisonView | None:
+        return self.comparison if self.groups() else None
 
     def _card(self, entry: Entry) -> Card:
         group, member = entry
-        photo = member.photo
-        heading = f"{words.count(len(group.members), 'file')} · {_gain(group.space_to_win)}" * entry.first
-        size = f"{photo.width} × {photo.height} · {words.space(photo.file_size)}"
-        spare = ("left alone" if member in self._refusals else "spare",) * member.safe_to_lose
-        return Card(photo, (size, words.place(photo.path.parent)), (member.role, *spare, *words.badges(photo)), heading)
+        photo, badges = member.photo, [str(member.role)]
+        if member.safe_to_lose:
+            badges.append("left alone" if member in self._state.refusals else "spare")
+        heading = f"{phrases.count(len(group.members), 'file')} · {_gain(group.space_to_win)}" if entry.first else ""
+        size = f"{photo.width} × {photo.height} · {phrases.space(photo.file_size)}"
+        return Card(photo, (size, phrases.place(photo.path.parent)), (*badges, *phrases.badges(photo)), heading)
 
-    def _scan(self) -> None:
-        def find() -> list[DuplicateGroup]:
-            return self._backend.library.duplicates(on_progress=self._task.note, control=self._task.control)
-
-        self._task.start("Getting ready", find, self._scanned, self._fail, self._return)
-        self._show_working()
-
-    def _show_working(self) -> None:
-        self.notice.say("")
-        self._body.setCurrentWidget(self.working)
-        self.changed.emit()
-
-    def _return(self) -> None:
-        self._body.setCurrentWidget(self._found if self._groups else self.message)
-        if self.isVisible():
-            self.list.setFocus()
-        self.changed.emit()
-
-    def _fail(self, problem: str) -> None:
-        self._tell(problem)
-        self._return()
+    def _choose_body(self) -> None:
+        wanted: QWidget = self._found if self._state.groups else self.message
+        if self._state.task.running:
+            wanted = self.working
+            self.notice.say("")
+        if wanted is not self._body.currentWidget():
+            self._body.setCurrentWidget(wanted)
+            if self.isVisible():
+                self.list.setFocus()
+            self.changed.emit()
 
     def _tell(self, text: str) -> None:
-        self.notice.say(text, ("Dismiss", self.notice.hide))
+        self.notice.say(printable(text), ("Dismiss", self.notice.hide))
 
-    def _scanned(self, groups: list[DuplicateGroup]) -> None:
-        self._refusals = {}
-        self.message.say("check", "No duplicates", "No photo here is a copy of another.", ("Scan Again", self._scan))
-        if self._backend.catalogue and self._backend.catalogue.status.unfinished:
+    def _tell_of_trash(self, moved: int, refusals: list[str]) -> None:
+        self._tell(
+            _some([f"Moved {phrases.count(moved, 'file')} to the trash." if moved else "Nothing was moved.", *refusals])
+        )
+
+    def _show_scan(self) -> None:
+        self.message.say(
+            "check", "No duplicates", "No photo here is a copy of another.", ("Scan Again", self._state.scan)
+        )
+        if self._catalogue.current and self._catalogue.current.status.unfinished:
             self._tell("Indexing is unfinished, so some photos were not compared.")
-        self._fill(groups, 1)
+        self._fill(current=1)
 
-    def _fill(self, groups: list[DuplicateGroup], current: int) -> None:
-        self._groups = groups
+    def _show_rest(self) -> None:
+        self.message.say("check", "All tidy", "No group is left to look at.", ("Scan Again", self._state.scan))
+        self._fill(current=max(self.list.currentIndex().row(), 0))
+
+    def _fill(self, current: int) -> None:
+        groups, spares = self._state.groups, len(self._state.spares)
         self.list.fill([Entry(group, member) for group in groups for member in group.members], current)
-        spares, size = self._spares(self.list.items), sum(group.space_to_win for group in groups)
-        counts = words.count(len(groups), "group"), words.count(len(spares), "spare file"), _gain(size)
+        counts = (
+            phrases.count(len(groups), "group"),
+            phrases.count(spares, "spare file"),
+            _gain(self._state.space_to_win),
+        )
         self.summary.setText(" · ".join(counts))
-        self.trash_all.setEnabled(bool(spares))
-        self._return()
+        self.trash_all.setEnabled(spares > 0)
+        self._choose_body()
 
-    def _keep_only(self, groups: list[DuplicateGroup]) -> None:
-        self.message.say("check", "All tidy", "No group is left to look at.", ("Scan Again", self._scan))
-        self._fill([group for group in groups if len(group.members) > 1], max(self.list.currentIndex().row(), 0))
+    def _selected_spares(self) -> list[Member]:
+        return [entry.member for entry in self.list.selected() if entry.member.safe_to_lose]
 
     def _show_selected(self) -> None:
         entry = self.list.current()
-        self.trash.setEnabled(bool(self._spares(self.list.selected())))
+        self.trash.setEnabled(bool(self._selected_spares()))
         self.dismiss.setEnabled(entry is not None)
         if entry is not self._compared:
             self._compared = entry
@@ -169,48 +178,20 @@ class DuplicatesPage(Page):
         headline = "The keeper" if entry.first else member.role.capitalize()
         if comparison and comparison.relation and member.role is not Role.IDENTICAL:
             headline += f": {comparison.relation}"
-        detail = f"Keep {words.name(group.keeper.path)}. {group.reason}"
+        detail = f"Keep {phrases.name(group.keeper.path)}. {group.reason}"
         if member.covered_by and member.covered_by != group.keeper:
-            detail = f"Safe to lose while {words.place(member.covered_by.path)} stays"
+            detail = f"Safe to lose while {phrases.place(member.covered_by.path)} stays"
         elif member.why_it_stays:
             detail = f"Not safe to lose: {member.why_it_stays}."
-        self.comparison.say(headline, printable(self._refusals.get(member, detail)))
+        self.comparison.say(headline, printable(self._state.refusals.get(member, detail)))
 
     def _dismiss(self) -> None:
-        def done(_: None) -> None:
-            self._keep_only([group for group in self._groups if group is not entry.group])
-
         if entry := self.list.current():
-            self._backend.reading.submit(partial(self._backend.library.dismiss, entry.group), done)
-
-    @staticmethod
-    def _spares(entries: Sequence[Entry]) -> list[Member]:
-        return [entry.member for entry in entries if entry.member.safe_to_lose]
+            self._state.dismiss(entry.group)
 
     def _confirm(self, spares: list[Member]) -> None:
-        def discard() -> None:
-            def work() -> dict[Member, str | None]:
-                task = self._task
-                return self._backend.library.trash(
-                    spares, trash.move_to_trash, on_progress=task.note, control=task.control
-                )
-
-            self._task.start(Stage.TRASHING, work, self._discarded, self._fail, self._return)
-            self._show_working()
-
-        size = words.space(sum(member.photo.file_size for member in spares))
-        paths = _some([words.place(member.photo.path) for member in spares], _LISTED)
-        question = f"Move {words.count(len(spares), 'spare file')} ({size}) to the trash?\n\n{paths}\n\n"
+        size = phrases.space(sum(member.photo.file_size for member in spares))
+        paths = _some([phrases.place(member.photo.path) for member in spares])
+        question = f"Move {phrases.count(len(spares), 'spare file')} ({size}) to the trash?\n\n{paths}\n\n"
         promise = "A file goes only if it is unchanged, and so is the copy that stays."
-        dialogs.ask(self, question + promise, ("Move to Trash", discard), wary=True)
-
-    def _discarded(self, outcomes: dict[Member, str | None]) -> None:
-        gone = {member for member, refusal in outcomes.items() if not refusal}
-        refusals = {member: refusal for member, refusal in outcomes.items() if refusal}
-        self._refusals |= refusals
-        moved = f"Moved {words.count(len(gone), 'file')} to the trash." if gone else "Nothing was moved."
-        self._tell(printable(_some([moved, *refusals.values()], _LISTED)))
-        self._keep_only(
-            [replace(group, members=tuple(it for it in group.members if it not in gone)) for group in self._groups]
-        )
-        self._backend.indexer.index()
+        dialogs.ask(self, question + promise, ("Move to Trash", partial(self._state.trash, spares)), wary=True)

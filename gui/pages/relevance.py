@@ -4,14 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QStackedWidget
 
 from inlier.engine.api import Description, InlierError, Library, Source, is_descriptor
-from inlier.gui import words
-from inlier.gui.backend import Backend
-from inlier.gui.pages.page import Asked, Page, Section
-from inlier.gui.viewing.bitmap import Bitmap
-from inlier.gui.viewing.canvas import Canvas
-from inlier.gui.viewing.charts import Curve, Legend
-from inlier.gui.viewing.relevance import FACTORS, Marks, RelevanceCanvas
-from inlier.gui.widgets import STRETCH, Choice, Label, Message, Segments, column, row
+from inlier.gui import phrases
+from inlier.gui.pages.page import Page
+from inlier.gui.state.places import Query, Section, Subject
+from inlier.gui.state.session import Session
+from inlier.gui.viewers.bitmap import Bitmap
+from inlier.gui.viewers.canvas import Canvas
+from inlier.gui.viewers.charts import Curve, Legend
+from inlier.gui.viewers.relevance import FACTORS, Marks, RelevanceCanvas
+from inlier.gui.widgets.controls import Choice, Label, Segments
+from inlier.gui.widgets.layout import STRETCH, column, row
+from inlier.gui.widgets.messages import Message
 
 _AT_FIRST = 300
 _PRODUCT = "How likely each detail is to be matched rightly: the product of six trained chances. Choose one to see it."
@@ -26,10 +29,10 @@ def _read(library: Library, source: Source) -> tuple[Description, Bitmap]:
 class RelevancePage(Page):
     section = Section.RELEVANCE
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._backend = backend
-        self._asked: Asked | None = None
+        self._backend = backend = session.backend
+        self._query: Query | None = None
         self._description: Description | None = None
         self.view, self.message = RelevanceCanvas(backend.drawing), Message()
         self.look = Segments(["Circles", "Heat Map"])
@@ -57,25 +60,25 @@ class RelevancePage(Page):
         for signal in (self.look.chosen, self.factor.currentIndexChanged, self.kept.valueChanged):
             signal.connect(self._mark)
 
-    def present(self, asked: Asked) -> None:
-        if asked is self._asked:
+    def present(self, subject: Subject) -> None:
+        if not isinstance(subject, Query) or subject is self._query:
             return
-        self._asked, self._description = asked, None
+        self._query, self._description = subject, None
         self.view.show_marks(None)
         self.message.say("blur", "Finding its details", "The first time can take a little longer.", busy=True)
         self._body.setCurrentWidget(self.message)
         self._backend.searching.submit(
-            lambda: _read(self._backend.library, asked.source),
+            lambda: _read(self._backend.library, subject.source),
             self._show,
             lambda problem: self.message.say("image-broken-variant", "That could not be shown", problem),
             key=self,
         )
 
     def title(self) -> str:
-        return f"Relevance in {self._asked.name}" if self._asked else self.section
+        return f"Relevance in {self._query.name}" if self._query else self.section
 
-    def query(self) -> Asked | None:
-        return self._asked
+    def query(self) -> Query | None:
+        return self._query
 
     def canvas(self) -> Canvas | None:
         return self.view if self._description else None
@@ -97,7 +100,7 @@ class RelevancePage(Page):
         marks = Marks(description, factor, self.kept.value(), heat=self.look.index == 1)
         for display in (self.view, self._legend, self.curve):
             display.show_marks(marks)
-        total = words.count(len(description.relevance), "detail")
+        total = phrases.count(len(description.relevance), "detail")
         self._kept_text.setText(f"The best {marks.count:,} of {total}" if marks.count else "It has no distinct details")
         self._meaning.setText(_PRODUCT)
         if factor:

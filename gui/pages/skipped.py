@@ -6,11 +6,13 @@ from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QListView
 
 from inlier.engine.api import Skipped, printable
-from inlier.gui import words
-from inlier.gui.backend import Backend
-from inlier.gui.lists import Index
-from inlier.gui.pages.page import Page, Section
-from inlier.gui.widgets import Line, column, row
+from inlier.gui import phrases
+from inlier.gui.pages.page import Page
+from inlier.gui.state.places import Section
+from inlier.gui.state.session import Session
+from inlier.gui.widgets.controls import Line
+from inlier.gui.widgets.layout import column, row
+from inlier.gui.widgets.lists import Index
 
 
 class _Model(QStringListModel):
@@ -20,15 +22,15 @@ class _Model(QStringListModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         file = self.skipped[index.row()]
-        return f"{words.name(file.path)}: {printable(file.reason)}\n{words.place(file.path.parent)}"
+        return f"{phrases.name(file.path)}: {printable(file.reason)}\n{phrases.place(file.path.parent)}"
 
 
 class SkippedPage(Page):
     section = Section.SKIPPED
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._backend = backend
+        self._catalogue = session.catalogue
         self._model, self._summary = _Model(self), Line(muted=True)
         self.list = QListView(uniformItemSizes=True)
         self.list.setAccessibleName("Skipped files")
@@ -37,13 +39,13 @@ class SkippedPage(Page):
         self.list.setModel(self._model)
         column(row(self._summary, name="bar", margins=(14, 12)), self.list, on=self)
         self.setFocusProxy(self.list)
-        backend.catalogued.connect(self._fill)
+        self._catalogue.changed.connect(self._fill)
         self._fill()
 
     def _fill(self) -> None:
-        skipped = self._backend.catalogue.status.skipped if self._backend.catalogue else ()
+        skipped = self._catalogue.current.status.skipped if self._catalogue.current else ()
         if skipped != self._model.skipped:
             self._model.skipped = skipped
             self._model.setStringList([""] * len(skipped))
-        text = f"{words.count(len(skipped), 'file')} could not be indexed. A file is tried again when it changes."
+        text = f"{phrases.count(len(skipped), 'file')} could not be indexed. Each is tried again when that may help."
         self._summary.setText(text if skipped else "No file is being skipped.")

@@ -13,11 +13,11 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from inlier.engine.api import Library, Verdict, pictures_in
-from inlier.gui import theme
-from inlier.gui.backend import wait_for_closing
-from inlier.gui.history import Place
-from inlier.gui.pages.page import Section
-from inlier.gui.window import Window
+from inlier.gui.shell.actions import Id
+from inlier.gui.shell.window import Window
+from inlier.gui.state.places import Place, Section
+from inlier.gui.widgets import theme
+from inlier.gui.work.backend import wait_for_closing
 
 _PATIENCE = 1800  # seconds; enough to compile under emulation
 
@@ -34,7 +34,7 @@ def check(photos: str, crop: str) -> None:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         theme.install(QApplication([]))
         window = Window(Library(Path(folder, "library")))
-        window.backend.failed.connect(lambda problem: _require(False, problem))
+        window.session.backend.failed.connect(lambda problem: _require(False, problem))
         window.show()
         _use(window, Path(photos), Path(crop))
         window.close()
@@ -43,11 +43,11 @@ def check(photos: str, crop: str) -> None:
 
 
 def _use(window: Window, photos: Path, crop: Path) -> None:
-    backend, library = window.backend, window.backend.library
+    backend, library = window.session.backend, window.session.backend.library
     _wait(lambda: backend.idle)
-    window.take_paths([photos])
+    window.intake.take_paths([photos])
     _wait(lambda: backend.idle)
-    window.take_paths([crop])
+    window.intake.take_paths([crop])
     _wait(lambda: backend.idle)
     found = {match.path for match, _ in window.pages.search.list.items if match.verdict is Verdict.SAME_PHOTO}
     _require(bool(found) and found == set(pictures_in(photos)), f"Found only {found}. {library.status().skipped}")
@@ -57,9 +57,9 @@ def _use(window: Window, photos: Path, crop: Path) -> None:
     _require(len(library.duplicates()) == 1, "The copies were not grouped.")
     library.topics.learn()
     for section in Section:
-        window.go(Place(section, window.pages.search.query() if section is Section.RELEVANCE else None))
+        window.navigator.go(Place(section, window.pages.search.query() if section is Section.RELEVANCE else None))
         _wait(lambda: backend.idle)
-    window.commands["About Inlier"].trigger()
+    window.commands[Id.ABOUT].trigger()
 
 
 def _wait(condition: Callable[[], bool]) -> None:

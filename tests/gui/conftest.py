@@ -3,9 +3,9 @@ from PySide6.QtCore import QSettings
 
 import samples
 from inlier.engine.api import Library
-from inlier.gui import theme
-from inlier.gui.backend import wait_for_closing
-from inlier.gui.window import Window
+from inlier.gui.shell.window import Window
+from inlier.gui.widgets import theme
+from inlier.gui.work.backend import wait_for_closing
 
 PATIENCE_MS = 120_000  # the first search compiles
 
@@ -33,7 +33,7 @@ def until(qtbot):
 
 @pytest.fixture
 def settle(until):
-    return lambda window: until(lambda: window.backend.idle)
+    return lambda window: until(lambda: window.session.backend.idle)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLineEdit, QMessageBox, QPushButton
 
-from inlier.gui.desktop import files_as_mime
+from inlier.gui.system.clipboard import files_as_mime
 
 LEFT, NO_BUTTON, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 
@@ -43,9 +43,14 @@ def press(window, keys):
     QTest.keySequence(window.windowHandle(), keys)
 
 
+def labelled(window, label):
+    (action,) = [action for action in window.commands.values() if action.text() == label]
+    return action
+
+
 def command(window, label):
     """By its shortcut if it has one, else from its menu."""
-    action = window.commands[label]
+    action = labelled(window, label)
     assert action.isEnabled()
     if action.shortcuts():
         press(window, action.shortcut())

@@ -1,9 +1,8 @@
 import shutil
 import sys
-from dataclasses import replace
 
 import pytest
-from driving import choose_path, click_row, command, drag, drop, pick
+from driving import choose_path, click_row, command, drag, drop, labelled, pick
 from PySide6.QtCore import QPointF
 
 import samples
@@ -23,9 +22,9 @@ def test_dropped_descriptor_is_searched_and_shown_as_keypoints(window, settle, r
     assert pair.panes[0].bitmap.sketch and pair.visible_lines()
     assert not any(button.isEnabled() for button in page.comparison.modes.buttons[1:])
     for label in ("Relevance", "Search the Visible Part", "Save Descriptor…"):
-        assert not window.commands[label].isEnabled()
+        assert not labelled(window, label).isEnabled()
     drag(pair, pair.panes[0].shown.center(), pair.panes[0].shown.center() + QPointF(80, 80))
-    assert page.search.region is None
+    assert window.session.search.search.region is None
 
 
 def test_cut_descriptor_gets_a_message(window, settle, received):
@@ -53,7 +52,9 @@ def test_photos_descriptor_never_replaces_a_picture(window, settle, crop, indexe
     pick(window, "512 bytes")
     choose_path(window, crop.with_name("new.jpg"))
     settle(window)
-    assert crop.with_name("new.jpg.inlier").read_bytes() == indexed.descriptor(window.page.photos()[0].path, "512")
+    assert crop.with_name("new.jpg.inlier").read_bytes() == indexed.descriptor(
+        window.navigator.page.photos()[0].path, "512"
+    )
     link = crop.with_name("link.jpg.inlier")
     (link.hardlink_to if sys.platform == "win32" else link.symlink_to)(crop)  # there, a symbolic one needs a privilege
     command(window, "Save Its Descriptor…")
@@ -68,9 +69,7 @@ def test_move_to_a_new_model_says_what_it_waits_for(library, open_window, quick,
     samples.fill(tmp_path / "disk", ["cat", "coffee"])
     library.index(tmp_path / "disk")
     shutil.move(tmp_path / "disk", tmp_path / "unplugged")
-    model = library.model
-    other = replace(model, ternary=replace(model.ternary, low=model.ternary.low - 3))
-    (tmp_path / "other.npz").write_bytes(other.to_bytes())
+    (tmp_path / "other.npz").write_bytes(samples.changed_model(ternary=samples.wider).to_bytes())
     library.use_model(tmp_path / "other.npz")
     window = open_window(library.location)
     assert window.activity.isVisible()

@@ -41,7 +41,7 @@ def scan(library, photos, open_window, settle, quick, monkeypatch):
         library.index(photos)
         window = open_window(library.location)
         click_place(window, "Duplicates")
-        click(window.page.message.buttons[0])
+        click(window.navigator.page.message.buttons[0])
         settle(window)
         return window
 
@@ -51,16 +51,19 @@ def scan(library, photos, open_window, settle, quick, monkeypatch):
 @pytest.fixture
 def trash_all(settle):
     def trash_(window):
-        click(window.page.trash_all)
+        click(window.navigator.page.trash_all)
         answer(window, "Move to Trash")
         settle(window)
-        return window.page.notice.label.text()
+        return window.navigator.page.notice.label.text()
 
     return trash_
 
 
 def select(window, name):
-    click_row(window.page.list, [entry.member.photo.path.name for entry in window.page.list.items].index(name))
+    click_row(
+        window.navigator.page.list,
+        [entry.member.photo.path.name for entry in window.navigator.page.list.items].index(name),
+    )
 
 
 def names(folder):
@@ -69,7 +72,7 @@ def names(folder):
 
 def test_group_is_compared_exported_and_dismissed(scan, settle, photos, tmp_path):
     window = scan()
-    page = window.page
+    page = window.navigator.page
     roles = {page.list.card(row).path.name: page.list.card(row).badges for row in range(len(page.list.items))}
     assert roles == {"original.jpg": ("keep",), "small.jpg": ("smaller copy", "spare"), "crop.jpg": ("version",)}
     select(window, "crop.jpg")
@@ -93,10 +96,9 @@ def test_group_is_compared_exported_and_dismissed(scan, settle, photos, tmp_path
 
 def test_search_runs_during_a_scan_which_can_be_cancelled(scan, until, settle, crop):
     window = scan()
-    page, task = window.page, window.backend.tidying
-    task.note = lambda _: task.control.pause()
+    page, task = window.navigator.page, window.session.backend.tidying
     click(page.again)
-    until(lambda: task.control.paused)
+    task.toggle_pause()
     drop(window, crop)
     until(lambda: window.pages.search.list.items)
     click_place(window, "Duplicates")
@@ -110,19 +112,19 @@ def test_only_spares_go_and_only_on_confirmation(scan, settle, photos, trash):
     window = scan()
     for name in ("original.jpg", "crop.jpg"):
         select(window, name)
-        assert not window.page.trash.isEnabled()
-    QTest.keyClick(window.page.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-    click(window.page.trash)
+        assert not window.navigator.page.trash.isEnabled()
+    QTest.keyClick(window.navigator.page.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    click(window.navigator.page.trash)
     QTest.keyClick(shown(window, QMessageBox), Qt.Key.Key_Return)
     settle(window)
     assert len(names(photos)) == 4
     before = (photos / "small.jpg").read_bytes()
-    click(window.page.trash)
+    click(window.navigator.page.trash)
     answer(window, "Move to Trash")
     settle(window)
     assert names(photos) == {"original.jpg", "crop.jpg", "coffee.jpg"}
     assert (trash / "files" / "small.jpg").read_bytes() == before
-    assert len(window.page.list.items) == 2 and window.backend.catalogue.status.photos == 3
+    assert len(window.navigator.page.list.items) == 2 and window.session.catalogue.current.status.photos == 3
 
 
 def change(path):
@@ -147,11 +149,11 @@ def relink(path, link):
 )
 def test_files_are_checked_after_the_question(scan, settle, photos, trash, mishap, reason):
     window = scan()
-    click(window.page.trash_all)
+    click(window.navigator.page.trash_all)
     mishap(photos / "original.jpg")
     answer(window, "Move to Trash")
     settle(window)
-    assert reason in window.page.notice.label.text()
+    assert reason in window.navigator.page.notice.label.text()
     assert "small.jpg" in names(photos) and not names(trash / "files")
 
 
@@ -173,7 +175,7 @@ def test_without_a_trash_nothing_is_deleted(scan, trash_all, photos, trash):
 
 @trashing
 def test_drive_without_a_bin_is_refused(scan, trash_all, photos, monkeypatch):
-    monkeypatch.setattr("inlier.gui.trash._may_lack_a_bin", lambda _: True)
+    monkeypatch.setattr("inlier.gui.system.trash._may_lack_a_bin", lambda _: True)
     assert "no Recycle Bin" in trash_all(scan())
     assert "small.jpg" in names(photos)
 

@@ -1,18 +1,20 @@
 import os
 import sys
+import threading
 
 import pytest
-from driving import answer, choose_path, click, click_place, command, drop, shown
+from driving import answer, choose_path, click, click_place, click_row, command, drop, shown
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit, QMessageBox, QSlider
 
 import samples
-from inlier.engine.api import Library, default_location
-from inlier.gui import about, dialogs
-from inlier.gui.app import first_library
-from inlier.gui.backend import wait_for_closing
+from inlier.engine.api import Library
+from inlier.gui.shell import about
+from inlier.gui.system import crash_log, file_manager
+from inlier.gui.widgets import dialogs
+from inlier.gui.work.backend import wait_for_closing
 
 
 def listed(window):
@@ -69,10 +71,10 @@ def test_new_photos_become_searchable_by_themselves(small, settle, until, photos
 
 
 def test_a_refresh_that_finds_nothing_shows_no_progress(window, until):
-    indexer, seen = window.backend.indexer, []
-    indexer.progressed.connect(lambda: seen.append(window.activity.isVisible()))
+    indexer, seen = window.session.backend.indexer, []
+    indexer.task.changed.connect(lambda: seen.append(window.activity.isVisible()))
     indexer.change(lambda: None)
-    until(lambda: window.backend.idle)
+    until(lambda: seen and window.session.backend.idle)
     assert seen and not any(seen)
 
 
@@ -81,9 +83,9 @@ def test_pause_search_and_resume(quick, empty_window, settle, until, album, crop
     drop(window, album)
     click(window.activity.pause)
     assert window.activity.stage.text() == "Paused"
-    until(lambda: window.backend.library.status().unfinished)
+    until(lambda: window.session.backend.library.status().unfinished)
     drop(window, crop)
-    until(lambda: window.pages.search.search.results)
+    until(lambda: window.session.search.search.results)
     assert "unfinished" in window.pages.search.notice.label.text()
     click(window.activity.pause)
     settle(window)
@@ -94,10 +96,10 @@ def test_pause_search_and_resume(quick, empty_window, settle, until, album, crop
 
 def test_closing_during_indexing_frees_the_library(empty_window, until, album):
     drop(empty_window, album)
-    until(lambda: empty_window.backend.indexer.progress.total)
+    until(lambda: empty_window.session.backend.indexer.progress.total)
     empty_window.close()
     assert wait_for_closing(60)
-    with Library(empty_window.backend.library.location) as library:
+    with Library(empty_window.session.backend.library.location) as library:
         library.index()
         assert library.status().photos == len(samples.FILES)
 
@@ -150,7 +152,7 @@ def test_dropped_folder_can_be_looked_up_instead(window, settle, crop):
     drop(window, crop.parent)
     answer(window, "Look Up")
     settle(window)
-    assert [lookup.outcome for lookup in window.page.lookups()] == ["matched"]
+    assert [lookup.outcome for lookup in window.navigator.page.lookups()] == ["matched"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
@@ -164,31 +166,34 @@ def test_names_stay_text(quick, empty_window, settle, tmp_path):
     assert r"<b>caf\xe9 &amp;.jpg" in QTextDocumentFragment.fromHtml(tip).toPlainText()
 
 
-def test_new_library_needs_an_empty_folder(window, settle, qtbot, photos, tmp_path):
-    command(window, "New Library…")
-    choose_path(window, photos)
-    settle(window)
-    assert "not empty" in window.notice.label.text()
-    (tmp_path / "new").mkdir()
-    with qtbot.waitSignal(window.switching) as switch:
-        command(window, "New Library…")
-        choose_path(window, tmp_path / "new")
-    with switch.args[0] as library:
-        assert library.location == (tmp_path / "new").resolve()
+def test_changing_folders_while_paused_leaves_it_paused(small, settle, until, photos, album, tmp_path):
+    task, catalogue = small.session.backend.indexer.task, small.session.catalogue
+    drop(small, album)
+    answer(small, "Add to Library")
+    click(small.activity.pause)
+    click_place(small, "photos")
+    command(small, "Remove Folder…")
+    answer(small, "Remove")
+    until(lambda: not catalogue.current.is_root(photos))
+    drop(small, samples.fill(tmp_path / "more", ["coffee"])[0].parent)
+    answer(small, "Add to Library")
+    until(lambda: catalogue.current.is_root(tmp_path / "more"))
+    assert task.paused and small.activity.stage.text() == "Paused"
+    assert catalogue.current.status.photos < len(samples.FILES)
+    click(small.activity.pause)
+    settle(small)
+    assert catalogue.current.status.photos == len(samples.FILES) + 1
 
 
-def test_layout_and_library_are_remembered(open_window, tmp_path):
-    first = open_window(tmp_path / "library")
-    command(first, "Show or Hide Sidebar")
-    first.close()
-    assert wait_for_closing(60)
-    with first_library(None)[0] as library:
-        assert library.location == first.backend.library.location
-    (tmp_path / "library").rename(tmp_path / "unplugged")
-    library, problem = first_library(None)
-    with library:
-        assert library.location == default_location().resolve() and "no library" in problem
-    assert open_window(tmp_path / "unplugged").side.isHidden()
+def test_a_slow_file_manager_does_not_block_the_filter(window, until, monkeypatch):
+    answered = threading.Event()
+    monkeypatch.setattr(file_manager, "select_in_file_manager", lambda _: answered.wait(120))
+    click_row(window.pages.photos.grid, 0)
+    command(window, file_manager.REVEAL)
+    QTest.keyClicks(window.pages.photos.filter, "coffee")
+    until(lambda: listed(window) == ["coffee.jpg"])
+    assert not window.session.backend.outside.idle
+    answered.set()
 
 
 def test_controls_have_accessible_names_and_shortcuts_are_distinct(window):
@@ -207,4 +212,4 @@ def test_about_and_unexpected_errors(window):
     assert QTest.qWaitForWindowActive(window)
     about.report_crash(KeyError, KeyError("the cause"), None)
     assert "Something went wrong" in shown(window, QMessageBox).text()
-    assert "the cause" in about.log_file().read_text()
+    assert "the cause" in crash_log.log_file().read_text()

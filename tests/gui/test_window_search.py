@@ -9,7 +9,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 
 import samples
-from inlier.gui.viewing.pane import as_array
+from inlier.gui.viewers.pane import as_array
 
 
 def names(window):
@@ -110,7 +110,7 @@ def test_zoom_is_linked_through_the_transform(window, found):
     query, photo = found.pair.panes
     wheel(found.pair, query.shown.center() + QPointF(30, 20), 5)
     drag(found.pair, query.rect.center(), query.rect.center() + QPointF(25, -10))
-    x, y, w = window.pages.search.search.selected.homography @ [*as_array(query.centre), 1]
+    x, y, w = window.session.search.search.selected.homography @ [*as_array(query.centre), 1]
     assert query.zoom > 2
     assert as_array(photo.centre) == pytest.approx((x / w, y / w), abs=0.5)
     assert photo.scale == pytest.approx(query.scale, rel=0.05)
@@ -231,7 +231,7 @@ def test_many_at_once_are_sorted_reviewed_and_exported(window, settle, crop, str
     (broken := crop.with_name("broken.jpg")).write_text("not a picture")
     drop(window, crop, album / "cat.jpg", stranger, broken)
     settle(window)
-    page = window.pages.many
+    page = window.pages.review
     assert [button.text().split()[-1] for button in page.tabs.buttons] == ["2", "0", "1", "1"]
     press(window, "Down")
     assert page.photos()[0].path.name == "cat.jpg"
@@ -243,5 +243,5 @@ def test_many_at_once_are_sorted_reviewed_and_exported(window, settle, crop, str
     assert [row["outcome"] for row in rows] == ["matched", "not found", "not found", "unreadable"]
     press(window, "Return")
     settle(window)
-    assert window.page is window.pages.search
+    assert window.navigator.page is window.pages.search
     assert names(window) == ["astronaut.jpg"]

@@ -61,7 +61,7 @@ def test_any_photo_leads_to_its_topics(window, settle, library):
     library.topics.learn(labels="folders")
     click_place(window, "All Photos")
     click_row(window.pages.photos.grid, 2)
-    chosen = list(window.page.photos())
+    chosen = list(window.navigator.page.photos())
     command(window, "More on Its Topics")
     settle(window)
     assert window.pages.topics.photos() == chosen and len(window.pages.topics.grid.items) > 1

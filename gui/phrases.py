@@ -1,0 +1,112 @@
+"""How the window phrases things."""
+
+import html
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from inlier.engine.api import LibraryDamaged, Match, Photo, RepairReport, Verdict, printable
+
+VERDICTS = {
+    Verdict.IDENTICAL: "Identical file",
+    Verdict.SAME_PHOTO: "Same photo",
+    Verdict.SAME_SUBJECT: "Same subject",
+    Verdict.SIMILAR: "Lookalike",
+}
+
+
+DAMAGED = "The library is damaged."
+REPAIR_PROMISE = "Repairing it keeps your folders and decisions, and changes no photo."
+
+
+class Mode(StrEnum):
+    """How two pictures are compared."""
+
+    SIDE_BY_SIDE = "Side by Side"
+    WIPE = "Wipe"
+    FLICKER = "Flicker"
+    DIFFERENCE = "Difference"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def name(path: Path) -> str:
+    return printable(path.name or path)
+
+
+def place(path: Path) -> str:
+    """Write a path, shortened if it is in the home folder."""
+    home = Path.home()
+    return printable("~" / path.relative_to(home) if path.is_relative_to(home) and home.name else path)
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b} {moment.year}"
+
+
+def space(size: int) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+def facts(photo: Photo) -> str:
+    return f"{photo.width} × {photo.height} · {space(photo.file_size)} · {day(photo.date)}"
+
+
+def topic(number: int) -> str:
+    return f"Topic {number}"
+
+
+def time_left(seconds: float) -> str:
+    if seconds < 55:
+        return f"{5 * (int(seconds) // 5 + 1)} s left"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min left" if hours else f"{minutes} min left"
+
+
+def finding(match: Match) -> str:
+    match match.verdict:
+        case Verdict.IDENTICAL:
+            return "Identical file: the same, byte for byte"
+        case Verdict.SAME_PHOTO:
+            return f"Same photo: yours is {match.relation}"
+        case Verdict.SAME_SUBJECT:
+            return "Same subject: another shot of it" + (", mirrored" if match.mirrored else "")
+    return "Not a match: it only looks alike"
+
+
+def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
+    applies = {
+        "crop": match and match.relation and match.relation.cropped,
+        "mirrored": match and match.verified and match.mirrored,
+        "offline": not photo.online,
+        "damaged": photo.damaged,
+    }
+    return tuple(badge for badge in applies if applies[badge])
+
+
+def repair_news(report: RepairReport) -> str:
+    if not report.was_damaged:
+        return "The library is sound."
+    news = f"The library is mended: {count(report.folders, 'folder')} and {count(report.photos, 'photo')} were saved."
+    return f"{news} The damaged file is kept as {place(report.kept)}." if report.kept else news
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, LibraryDamaged):  # its own text names the command line's remedy
+        return DAMAGED
+    if isinstance(error, OSError) and error.filename:
+        return printable(f"{error.filename}: {error.strerror}.")
+    return printable(str(error))
+
+
+def tooltip(*lines: str) -> str:
+    """Escape some lines, since Qt takes a tooltip that looks like markup as markup."""
+    return "<p style='white-space:pre'>" + html.escape("\n".join(lines)) + "</p>"
+
+
+def menu_text(text: str) -> str:
+    return text.replace("&", "&&").replace("\t", " ")

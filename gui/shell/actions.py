@@ -1,0 +1,137 @@
+"""Commands as Qt's actions and menus."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeVar
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from inlier.gui.widgets import icons
+
+Target = TypeVar("Target")
+Key = QKeySequence.StandardKey
+
+
+class Id(Enum):
+    """How the code names a command, whatever its label says."""
+
+    SEARCH = auto()
+    LOOK_UP = auto()
+    EXPORT_CSV = auto()
+    EXPORT_JSON = auto()
+    SAVE_VIEW = auto()
+    SAVE_DESCRIPTOR = auto()
+    CLOSE = auto()
+    QUIT = auto()
+    PASTE = auto()
+    SEARCH_PART = auto()
+    FILTER = auto()
+    ADD_FOLDER = auto()
+    REFRESH = auto()
+    PAUSE = auto()
+    RELOCATE = auto()
+    PRUNE = auto()
+    EXCLUDE = auto()
+    INCLUDE = auto()
+    REMOVE = auto()
+    REPAIR = auto()
+    NEW_LIBRARY = auto()
+    OPEN_LIBRARY = auto()
+    FIND_MATCHES = auto()
+    ITS_RELEVANCE = auto()
+    ITS_TOPICS = auto()
+    OPEN = auto()
+    REVEAL = auto()
+    COPY_FILES = auto()
+    COPY_PATHS = auto()
+    ITS_DESCRIPTOR = auto()
+    BACK = auto()
+    FORWARD = auto()
+    SIDE_BY_SIDE = auto()
+    WIPE = auto()
+    FLICKER = auto()
+    DIFFERENCE = auto()
+    RELEVANCE = auto()
+    ZOOM_IN = auto()
+    ZOOM_OUT = auto()
+    ZOOM_TO_FIT = auto()
+    SIDEBAR = auto()
+    FULL_SCREEN = auto()
+    SHOW_LOG = auto()
+    ABOUT = auto()
+
+
+class Menu(Enum):
+    FILE = "&File"
+    EDIT = "&Edit"
+    LIBRARY = "&Library"
+    PHOTO = "&Photo"
+    VIEW = "&View"
+    HELP = "&Help"
+
+
+@dataclass(frozen=True)
+class Command:
+    id: Id
+    label: str
+    run: Callable[[], object]
+    keys: Sequence[str | Key] = ()
+    icon: str = ""
+    when: Callable[[], object] = lambda: True  # it is enabled while this gives something true
+    role: QAction.MenuRole = QAction.MenuRole.NoRole
+
+
+def acting_on(
+    target: Callable[[], Target | None],
+    name: Id,
+    label: str,
+    run: Callable[[Target], object],
+    keys: Sequence[str | Key] = (),
+    icon: str = "",
+) -> Command:
+    """Make a command that is enabled while `target` gives something, which `run` then receives."""
+
+    def run_on_target() -> None:
+        if (found := target()) is not None:
+            run(found)
+
+    return Command(name, label, run_on_target, keys, icon, when=lambda: target() is not None)
+
+
+Table = Mapping[Menu, Sequence[Command | None]]  # None is a separator
+
+
+class Actions(dict[Id, QAction]):
+    def __init__(self, window: QMainWindow, table: Table) -> None:
+        """Fill a window's menu bar."""
+        super().__init__()
+        self.menus: dict[Menu, QMenu] = {}
+        self._commands = [command for entries in table.values() for command in entries if command]
+        self.update({command.id: _action(command, window) for command in self._commands})
+        for name, entries in table.items():
+            menu = self.menus[name] = window.menuBar().addMenu(name.value)
+            for command in entries:
+                if command:
+                    menu.addAction(self[command.id])
+                else:
+                    menu.addSeparator()
+
+    def enable(self) -> None:
+        """Enable the commands that apply now, and disable the others."""
+        for command in self._commands:
+            self[command.id].setEnabled(bool(command.when()))
+
+
+def _action(command: Command, window: QMainWindow) -> QAction:
+    action = QAction(command.label, window)
+    action.setMenuRole(command.role)
+    keys = (QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in command.keys)
+    action.setShortcuts(list({key.toString(): key for some in keys for key in some}.values()))
+    if command.icon:
+        action.setIcon(icons.icon(command.icon))
+        action.setIconVisibleInMenu(False)
+        action.setToolTip(f"{action.iconText()} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+    action.triggered.connect(lambda: command.run())
+    return action

@@ -1,0 +1,61 @@
+"""Starting and ending the program."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+
+from inlier.engine.api import InlierError
+from inlier.gui.shell import about
+from inlier.gui.shell.launcher import Launcher
+from inlier.gui.system.preferences import preferences
+from inlier.gui.widgets import theme
+from inlier.gui.work.backend import wait_for_closing
+
+# Every call from Qt into Python waits this long for a busy thread. The default of 5 ms adds up to a stall.
+SWITCH_SECONDS = 0.0002
+_CLOSING_SECONDS = 2
+_GATHERING_MS = 100  # for the files of one drop, which macOS sends one by one
+
+
+class _Application(QApplication):
+    def __init__(self) -> None:
+        super().__init__(sys.argv[:1])
+        self.setApplicationName("Inlier")
+        self.setDesktopFileName("inlier")
+        self._files: list[Path] = []
+        theme.install(self)
+        self.launcher = Launcher()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):  # a file was dropped on the icon, on macOS
+            self._files.append(Path(event.file()))
+            QTimer.singleShot(_GATHERING_MS, self._open_files)
+            return True
+        return super().event(event)
+
+    def _open_files(self) -> None:
+        files, self._files = self._files, []
+        self.launcher.take_paths(files)
+
+
+def run(library: Path | None, images: list[Path]) -> int:
+    """Show the window until it is closed, and return the exit status."""
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise InlierError("There is no display for the window. `inlier --help` lists the commands that need none.")
+    sys.setswitchinterval(SWITCH_SECONDS)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would keep Ctrl+C waiting
+    application = _Application()
+    application.launcher.gave_up.connect(lambda: application.exit(1))
+    application.launcher.take_paths(images)
+    application.launcher.start(library)
+    sys.excepthook = about.report_crash
+    status = application.exec()
+    preferences().sync()
+    if not wait_for_closing(_CLOSING_SECONDS):
+        os._exit(status)  # compiling can't be interrupted, and everything indexed is already committed
+    return status

@@ -1,0 +1,207 @@
+"""Every command of the window, in the order of its menus."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from inlier.engine.api import Photo
+from inlier.gui.pages.page import Page
+from inlier.gui.phrases import Mode
+from inlier.gui.shell import about, sharing
+from inlier.gui.shell.actions import Command, Id, Key, Menu, Table, acting_on
+from inlier.gui.shell.folders import Folders
+from inlier.gui.shell.intake import Intake
+from inlier.gui.shell.libraries import Libraries
+from inlier.gui.shell.navigation import Navigator
+from inlier.gui.shell.saving import Saving
+from inlier.gui.state.catalogue import Catalogue
+from inlier.gui.state.places import Query, Section
+from inlier.gui.state.session import Session
+from inlier.gui.system.file_manager import REVEAL
+
+if TYPE_CHECKING:
+    from inlier.gui.viewers.canvas import Canvas
+    from inlier.gui.viewers.comparison import ComparisonView
+    from inlier.gui.viewers.pair import PairCanvas
+
+Entries = list[Command | None]
+
+_ZOOM_STEP = 1.5
+_MODES = {
+    Id.SIDE_BY_SIDE: Mode.SIDE_BY_SIDE,
+    Id.WIPE: Mode.WIPE,
+    Id.FLICKER: Mode.FLICKER,
+    Id.DIFFERENCE: Mode.DIFFERENCE,
+}
+
+
+@dataclass
+class Commands:
+    """The parts of the shell that commands act through."""
+
+    frame: QWidget
+    sidebar: QWidget
+    session: Session
+    navigator: Navigator
+    intake: Intake
+    folders: Folders
+    libraries: Libraries
+    saving: Saving
+    sharing: sharing.Sharing
+
+    def table(self) -> Table:
+        return {
+            Menu.FILE: self._file(),
+            Menu.EDIT: self._edit(),
+            Menu.LIBRARY: self._library(),
+            Menu.PHOTO: self._photo(),
+            Menu.VIEW: self._view(),
+            Menu.HELP: self._help(),
+        }
+
+    def _file(self) -> Entries:
+        intake, saving, page = self.intake, self.saving, lambda: self.navigator.page
+        return [
+            Command(Id.SEARCH, "Search with a Picture…", intake.choose_pictures, [Key.Open], "image-search-outline"),
+            Command(Id.LOOK_UP, "Look Up a Folder…", intake.choose_lookups, ["Ctrl+Shift+O"]),
+            None,
+            acting_on(
+                self._page_with_table, Id.EXPORT_CSV, "Export CSV…", saving.export_csv, ["Ctrl+E"], "table-arrow-right"
+            ),
+            acting_on(lambda: page().groups() or None, Id.EXPORT_JSON, "Export JSON…", saving.export_json),
+            acting_on(
+                self._canvas, Id.SAVE_VIEW, "Save View as Picture…", saving.save_view, [Key.Save], "camera-outline"
+            ),
+            acting_on(self._picture, Id.SAVE_DESCRIPTOR, "Save Descriptor…", saving.save_descriptor, ["Ctrl+Shift+S"]),
+            None,
+            Command(Id.CLOSE, "Close Window", self.frame.close, [Key.Close]),
+            Command(Id.QUIT, "Quit", self.frame.close, ["Ctrl+Q"], role=QAction.MenuRole.QuitRole),
+        ]
+
+    def _edit(self) -> Entries:
+        return [
+            Command(Id.PASTE, "Paste and Search", self.intake.paste, [Key.Paste]),
+            acting_on(
+                self._boxable,
+                Id.SEARCH_PART,
+                "Search the Visible Part",
+                lambda it: it.search_visible_part(),
+                ["Ctrl+B"],
+            ),
+            Command(Id.FILTER, "Filter by Name", self.navigator.filter_photos, [Key.Find]),
+        ]
+
+    def _library(self) -> Entries:
+        folders, libraries, indexer = self.folders, self.libraries, self.session.backend.indexer
+
+        def folder_if(test: Callable[[Catalogue, Path], object]) -> Callable[[], Path | None]:
+            return partial(self._folder_if, test)
+
+        included = folder_if(lambda catalogue, folder: not catalogue.is_excluded(folder))
+        inner = folder_if(lambda catalogue, folder: not (catalogue.is_root(folder) or catalogue.is_excluded(folder)))
+        return [
+            Command(Id.ADD_FOLDER, "Add Folder…", folders.choose, ["Ctrl+D"], "folder-plus-outline"),
+            Command(Id.REFRESH, "Refresh", indexer.index, [Key.Refresh]),
+            Command(Id.PAUSE, "Pause or Resume", indexer.task.toggle_pause, ["Ctrl+P"], when=lambda: indexer.progress),
+            None,
+            acting_on(included, Id.RELOCATE, "Relocate Folder…", folders.relocate),
+            acting_on(folder_if(Catalogue.offline_within), Id.PRUNE, "Forget Offline Photos…", folders.prune),
+            acting_on(inner, Id.EXCLUDE, "Exclude Folder…", folders.exclude),
+            acting_on(folder_if(Catalogue.is_excluded), Id.INCLUDE, "Include Folder Again", folders.include),
+            acting_on(folder_if(Catalogue.is_root), Id.REMOVE, "Remove Folder…", folders.remove),
+            None,
+            Command(Id.REPAIR, "Check and Repair", libraries.repair),
+            Command(Id.NEW_LIBRARY, "New Library…", libraries.create, [Key.New]),
+            Command(Id.OPEN_LIBRARY, "Open Library…", libraries.choose, ["Ctrl+L"]),
+        ]
+
+    def _photo(self) -> Entries:
+        go, photo, photos = self.navigator, self._first_selected, self._selected
+        return [
+            acting_on(photo, Id.FIND_MATCHES, "Find Matches", go.find_matches, ["Ctrl+G"], "magnify"),
+            acting_on(photo, Id.ITS_RELEVANCE, "Show Its Relevance", go.show_relevance, ["Ctrl+Shift+I"]),
+            acting_on(photo, Id.ITS_TOPICS, "More on Its Topics", go.show_topics, ["Ctrl+T"]),
+            None,
+            acting_on(photo, Id.OPEN, "Open", self.sharing.open, ["Ctrl+Return"], "open-in-new"),
+            acting_on(photo, Id.REVEAL, REVEAL, self.sharing.reveal, ["Ctrl+Shift+R"], "folder-open-outline"),
+            acting_on(photos, Id.COPY_FILES, "Copy File", sharing.copy_files, [Key.Copy]),
+            acting_on(photos, Id.COPY_PATHS, "Copy Path", sharing.copy_paths, ["Ctrl+Shift+C"]),
+            acting_on(photo, Id.ITS_DESCRIPTOR, "Save Its Descriptor…", self.saving.save_descriptor),
+        ]
+
+    def _view(self) -> Entries:
+        go, canvas = self.navigator, self._canvas
+
+        def mode(number: int, name: Id) -> Command:
+            return acting_on(
+                self._comparison, name, _MODES[name], lambda view: view.show_mode(_MODES[name]), [f"Ctrl+{number}"]
+            )
+
+        return [
+            Command(Id.BACK, "Back", partial(go.step, -1), [Key.Back], "chevron-left", when=partial(go.can_step, -1)),
+            Command(
+                Id.FORWARD, "Forward", partial(go.step, 1), [Key.Forward], "chevron-right", when=partial(go.can_step, 1)
+            ),
+            None,
+            *(mode(number, name) for number, name in enumerate(_MODES, 1)),
+            acting_on(self._picture_to_inspect, Id.RELEVANCE, "Relevance", go.show_relevance, ["Ctrl+I"], "blur"),
+            None,
+            acting_on(canvas, Id.ZOOM_IN, "Zoom In", lambda view: view.zoom(_ZOOM_STEP), [Key.ZoomIn, "Ctrl+="]),
+            acting_on(canvas, Id.ZOOM_OUT, "Zoom Out", lambda view: view.zoom(1 / _ZOOM_STEP), [Key.ZoomOut]),
+            acting_on(canvas, Id.ZOOM_TO_FIT, "Zoom to Fit", lambda view: view.fit(), ["Ctrl+0"]),
+            None,
+            Command(Id.SIDEBAR, "Show or Hide Sidebar", self._toggle_sidebar, ["F9"], "dock-left"),
+            Command(Id.FULL_SCREEN, "Full Screen", self._toggle_full_screen, [Key.FullScreen]),
+        ]
+
+    def _help(self) -> Entries:
+        return [
+            Command(Id.SHOW_LOG, "Show Log", about.show_log),
+            Command(Id.ABOUT, "About Inlier", partial(about.show_about, self.frame), role=QAction.MenuRole.AboutRole),
+        ]
+
+    def _selected(self) -> Sequence[Photo] | None:
+        return self.navigator.page.photos() or None
+
+    def _first_selected(self) -> Photo | None:
+        return next(iter(self.navigator.page.photos()), None)
+
+    def _picture(self) -> Query | Photo | None:
+        """Return the page's query, unless that has no pixels; or else the selected photo."""
+        if query := self.navigator.page.query():
+            comparison = self._comparison()
+            return None if comparison and comparison.of_descriptor else query
+        return self._first_selected()
+
+    def _picture_to_inspect(self) -> Query | Photo | None:
+        return None if self.navigator.here.section is Section.RELEVANCE else self._picture()
+
+    def _page_with_table(self) -> Page | None:
+        page = self.navigator.page
+        return page if page.lookups() or page.groups() else None
+
+    def _canvas(self) -> "Canvas | None":
+        return self.navigator.page.canvas()
+
+    def _comparison(self) -> "ComparisonView | None":
+        return self.navigator.page.comparison_view()
+
+    def _boxable(self) -> "PairCanvas | None":
+        view = self._comparison()
+        return view.pair if view and view.canvas is view.pair and view.pair.takes_box else None
+
+    def _folder_if(self, test: Callable[[Catalogue, Path], object]) -> Path | None:
+        folder, catalogue = self.navigator.folder, self.session.catalogue.current
+        return folder if folder and catalogue and test(catalogue, folder) else None
+
+    def _toggle_sidebar(self) -> None:
+        self.sidebar.setHidden(not self.sidebar.isHidden())
+
+    def _toggle_full_screen(self) -> None:
+        self.frame.setWindowState(self.frame.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -1,0 +1,98 @@
+"""Going from place to place, and back and forward through the history."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from inlier.engine.api import Photo
+from inlier.gui import phrases
+from inlier.gui.pages.page import Page
+from inlier.gui.shell.pages import Pages
+from inlier.gui.state.places import Place, Query, Search, Section
+from inlier.gui.state.session import Session
+
+_KEPT = 50  # places
+
+
+class Navigator(QObject):
+    arrived = Signal(object)  # at a Place
+
+    def __init__(self, session: Session, pages: Pages) -> None:
+        super().__init__()
+        self._session, self._pages = session, pages
+        self._history, self._at = [Place(Section.PHOTOS)], 0
+        session.catalogue.changed.connect(self._leave_missing_folder)
+
+    @property
+    def here(self) -> Place:
+        return self._history[self._at]
+
+    @property
+    def page(self) -> Page:
+        return self._pages.page(self.here.section)
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder whose photos are showing, if any."""
+        return self.here.subject if isinstance(self.here.subject, Path) else None
+
+    def go(self, place: Place) -> None:
+        if place != self.here:
+            self._history = [*self._history[: self._at + 1], place][-_KEPT:]
+            self._at = len(self._history) - 1
+        self._show()
+
+    def can_step(self, by: int) -> bool:
+        return 0 <= self._at + by < len(self._history)
+
+    def step(self, by: int) -> None:
+        if self.can_step(by):
+            self._at += by
+            self._show()
+
+    def search(self, query: Query) -> None:
+        self.go(Place(Section.SEARCH, Search(query)))
+
+    def look_up(self, paths: list[Path]) -> None:
+        self._session.review.start(paths)
+        self.go(Place(Section.REVIEW))
+
+    def find_matches(self, photo: Photo) -> None:
+        self._with_picture_of(photo, self.search)
+
+    def show_topics(self, photo: Photo) -> None:
+        self.go(Place(Section.TOPICS, photo))
+
+    def show_relevance(self, picture: Query | Photo) -> None:
+        if isinstance(picture, Photo):
+            self._with_picture_of(picture, self.show_relevance)
+        else:
+            self.go(Place(Section.RELEVANCE, picture))
+
+    def filter_photos(self) -> None:
+        self.go(Place(Section.PHOTOS, self._session.photos.filter.folder))
+        self._pages.photos.edit_filter()
+
+    def _show(self) -> None:
+        page = self.page
+        self._pages.setCurrentWidget(page)
+        page.present(self.here.subject)
+        page.setFocus()
+        self.arrived.emit(self.here)
+
+    def _leave_missing_folder(self) -> None:
+        catalogue = self._session.catalogue.current
+        if self.folder and catalogue and not catalogue.has(self.folder):
+            self.go(Place(Section.PHOTOS))
+
+    def _with_picture_of(self, photo: Photo, then: Callable[[Query], None]) -> None:
+        """An offline photo still has its thumbnail."""
+        backend = self._session.backend
+
+        def fetch() -> Query:
+            source = photo.path if os.path.isfile(photo.path) else backend.library.thumbnail(photo)  # noqa: PTH113
+            return Query(source, phrases.name(photo.path), photo.path)
+
+        backend.drawing.submit(fetch, then)

@@ -1,0 +1,93 @@
+"""The window's pages, and its one lazy-import boundary.
+
+Each page is imported and built when it is first needed, so that the window opens without numpy and OpenCV.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from inlier.gui.pages.page import Page
+from inlier.gui.pages.photos import PhotosPage
+from inlier.gui.pages.skipped import SkippedPage
+from inlier.gui.state.places import Section
+from inlier.gui.state.session import Session
+
+if TYPE_CHECKING:
+    from inlier.gui.pages.duplicates import DuplicatesPage
+    from inlier.gui.pages.relevance import RelevancePage
+    from inlier.gui.pages.review import ReviewPage
+    from inlier.gui.pages.search import SearchPage
+    from inlier.gui.pages.topics import TopicsPage
+
+SomePage = TypeVar("SomePage", bound=Page)
+
+
+class Pages(QStackedWidget):
+    built = Signal(object)  # a Page
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+
+    def page(self, section: Section) -> Page:
+        match section:
+            case Section.PHOTOS:
+                return self.photos
+            case Section.SEARCH:
+                return self.search
+            case Section.REVIEW:
+                return self.review
+            case Section.TOPICS:
+                return self.topics
+            case Section.DUPLICATES:
+                return self.duplicates
+            case Section.SKIPPED:
+                return self.skipped
+            case Section.RELEVANCE:
+                return self.relevance
+
+    @cached_property
+    def photos(self) -> PhotosPage:
+        return self._add(PhotosPage(self._session))
+
+    @cached_property
+    def skipped(self) -> SkippedPage:
+        return self._add(SkippedPage(self._session))
+
+    @cached_property
+    def search(self) -> "SearchPage":
+        from inlier.gui.pages.search import SearchPage
+
+        return self._add(SearchPage(self._session))
+
+    @cached_property
+    def review(self) -> "ReviewPage":
+        from inlier.gui.pages.review import ReviewPage
+
+        return self._add(ReviewPage(self._session))
+
+    @cached_property
+    def topics(self) -> "TopicsPage":
+        from inlier.gui.pages.topics import TopicsPage
+
+        return self._add(TopicsPage(self._session))
+
+    @cached_property
+    def duplicates(self) -> "DuplicatesPage":
+        from inlier.gui.pages.duplicates import DuplicatesPage
+
+        return self._add(DuplicatesPage(self._session))
+
+    @cached_property
+    def relevance(self) -> "RelevancePage":
+        from inlier.gui.pages.relevance import RelevancePage
+
+        return self._add(RelevancePage(self._session))
+
+    def _add(self, page: SomePage) -> SomePage:
+        self.addWidget(page)
+        self.built.emit(page)
+        return page

@@ -1,0 +1,174 @@
+"""The main window. It lays out the parts of the shell and joins their signals; none of them knows it."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter
+
+from inlier.engine.api import Library, default_location
+from inlier.gui import phrases
+from inlier.gui.pages.page import Page
+from inlier.gui.shell.actions import Actions, Id, Menu
+from inlier.gui.shell.activity import Activity
+from inlier.gui.shell.commands import Commands
+from inlier.gui.shell.folders import Folders
+from inlier.gui.shell.intake import Intake
+from inlier.gui.shell.libraries import Libraries
+from inlier.gui.shell.navigation import Navigator
+from inlier.gui.shell.pages import Pages
+from inlier.gui.shell.saving import Saving
+from inlier.gui.shell.sharing import Sharing
+from inlier.gui.shell.sidebar import Sidebar
+from inlier.gui.state.places import Place, Section
+from inlier.gui.state.session import Session
+from inlier.gui.system.preferences import preferences, remember_library
+from inlier.gui.widgets import theme
+from inlier.gui.widgets.controls import Line, push_button, tool_button
+from inlier.gui.widgets.layout import STRETCH, column, row, split
+from inlier.gui.widgets.lists import PictureList
+from inlier.gui.widgets.messages import Notice
+
+_SAVING_DELAY_MS = 50  # so that the first paint need not wait for the disk
+_NOTICE_MS = 15_000
+_FOR_FOLDERS = Id.RELOCATE, Id.PRUNE, Id.EXCLUDE, Id.INCLUDE, Id.REMOVE
+_STEPS = {Qt.MouseButton.BackButton: -1, Qt.MouseButton.ForwardButton: 1}
+
+
+class Window(QMainWindow):
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.session = session = Session(library)
+        backend = session.backend
+        session.photos.set_order(by_name=bool(preferences().value("by_name", False, bool)))
+        self.pages, self.sidebar, self.activity = Pages(session), Sidebar(session.catalogue), Activity(session)
+        self.notice, self.damage, self.side = Notice(), Notice(), QFrame()
+        self._title, self._notice_timer = Line(scale=1.1, bold=True), QTimer(self, interval=_NOTICE_MS, singleShot=True)
+        self.navigator = Navigator(session, self.pages)
+        self.intake = Intake(self, session, self.navigator, self.say)
+        self.folders, self.libraries = Folders(self, backend), Libraries(self, backend)
+        saving, sharing = Saving(self, backend, self.say), Sharing(backend.outside, self.say)
+        commands = Commands(
+            self, self.side, session, self.navigator, self.intake, self.folders, self.libraries, saving, sharing
+        )
+        self.commands = Actions(self, commands.table())
+        self.libraries.add_recent_menu(self.commands.menus[Menu.LIBRARY])
+        theme.add_appearance_menu(self.commands.menus[Menu.VIEW])
+        self._lay_out()
+        self._connect()
+        is_default = library.location == default_location().resolve()
+        self.setWindowTitle("Inlier" if is_default else f"{phrases.name(library.location)} – Inlier")
+        self.setAcceptDrops(True)
+        self._restore()
+        self.navigator.go(Place(Section.PHOTOS))
+        QTimer.singleShot(_SAVING_DELAY_MS, self, partial(remember_library, library.location))
+
+    def say(self, text: str) -> None:
+        """Show a notice for a while. Damage has a lasting one of its own."""
+        if text != phrases.DAMAGED:
+            self.notice.say(text, ("Dismiss", self.notice.hide))
+            self._notice_timer.start()
+
+    def remember(self) -> None:
+        """Save the layout for the next window."""
+        saved = preferences()
+        saved.setValue("geometry", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            if splitter.objectName():
+                saved.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
+        saved.setValue("sidebar_hidden", self.side.isHidden())
+        saved.setValue("by_name", self.session.photos.filter.by_name)
+
+    def _restore(self) -> None:
+        saved = preferences()
+        self.resize(QSize(1280, 760).boundedTo(self.screen().availableSize() * 0.94))
+        if isinstance(geometry := saved.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        self.side.setHidden(bool(saved.value("sidebar_hidden", False, bool)))
+
+    def _lay_out(self) -> None:
+        commands = self.commands
+        add = row(tool_button(commands[Id.ADD_FOLDER], labelled=True), STRETCH, margins=(8, 6))
+        self._target = QFrame(self)  # lights up under a drag
+        self._target.setObjectName("target")
+        self._target.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._target.hide()
+        self.side.setObjectName("side")
+        self.side.setMinimumWidth(190)
+        column(row(self.sidebar, margins=(0, 8)), add, self.activity, on=self.side)
+        bar = row(
+            *(tool_button(commands[name]) for name in (Id.SIDEBAR, Id.BACK, Id.FORWARD)),
+            self._title,
+            *(tool_button(commands[name]) for name in (Id.OPEN, Id.REVEAL, Id.SAVE_VIEW, Id.EXPORT_CSV)),
+            tool_button(commands[Id.RELEVANCE], labelled=True),
+            push_button(commands[Id.SEARCH].text(), commands[Id.SEARCH].trigger, primary=True),
+            name="bar",
+            margins=(10, 7),
+        )
+        self.setCentralWidget(split("sidebar", self.side, column(bar, self.damage, self.notice, self.pages), 210))
+        (separator := QAction(self)).setSeparator(True)
+        general = [commands[name] for name in (Id.ADD_FOLDER, Id.REFRESH, Id.PAUSE)]
+        self.sidebar.addActions([*general, separator, *(commands[name] for name in _FOR_FOLDERS)])
+
+    def _connect(self) -> None:
+        backend = self.session.backend
+        self.pages.built.connect(self._connect_page)
+        self.sidebar.chosen.connect(self._choose_place)
+        self.navigator.arrived.connect(self.sidebar.mark)
+        for signal in (self.navigator.arrived, self.session.catalogue.changed, backend.indexer.task.changed):
+            signal.connect(self._reflect)
+        backend.failed.connect(self.say)
+        backend.met_damage.connect(self._offer_repair)
+        backend.became_ready.connect(partial(self.pages.page, Section.SEARCH))  # so that a drop finds it built
+        self._notice_timer.timeout.connect(self.notice.hide)
+
+    def _connect_page(self, page: Page) -> None:
+        page.changed.connect(self._reflect)
+        page.requested.connect(self.navigator.go)
+        page.opened.connect(self.commands[Id.FIND_MATCHES].trigger)
+        page.pictures_wanted.connect(self.commands[Id.SEARCH].trigger)
+        page.lookups_wanted.connect(self.commands[Id.LOOK_UP].trigger)
+        page.folder_wanted.connect(self.commands[Id.ADD_FOLDER].trigger)
+        page.relocation_wanted.connect(self.folders.relocate)
+        for view in page.findChildren(PictureList):
+            view.addActions(self.commands.menus[Menu.PHOTO].actions())
+
+    def _choose_place(self, place: Place) -> None:
+        is_search = place.section is Section.SEARCH
+        self.navigator.go(Place(Section.SEARCH, self.session.search.search) if is_search else place)
+        self.sidebar.setFocus()
+
+    def _reflect(self) -> None:
+        self._title.setText(self.navigator.page.title())
+        self.commands.enable()
+
+    def _offer_repair(self) -> None:
+        self.damage.say(f"{phrases.DAMAGED} {phrases.REPAIR_PROMISE}", ("Repair", self.libraries.repair))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None:  # a photo on its way out is not a search
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, its source would delete the file
+            event.accept()
+            self._target.setGeometry(self.rect())
+            self._target.show()
+            self._target.raise_()
+
+    dragMoveEvent = dragEnterEvent  # type: ignore[assignment]
+
+    def dragLeaveEvent(self, _: QEvent) -> None:
+        self._target.hide()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._target.hide()
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.intake.take(event.mimeData(), "the dropped picture")
+        self.activateWindow()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if by := _STEPS.get(event.button()):
+            self.navigator.step(by)
+
+    def closeEvent(self, _: QCloseEvent) -> None:
+        self.remember()
+        self.session.close()

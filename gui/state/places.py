@@ -1,0 +1,50 @@
+"""The places that the window can show, which its history keeps."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from inlier.engine.api import Match, Photo, Region, Results, Source
+from inlier.gui import phrases
+
+
+class Section(StrEnum):
+    PHOTOS = "All Photos"
+    SEARCH = "Search"
+    REVIEW = "Many at Once"
+    TOPICS = "Topics"
+    DUPLICATES = "Duplicates"
+    SKIPPED = "Skipped Files"
+    RELEVANCE = "Relevance"
+
+
+@dataclass(frozen=True)
+class Query:
+    """A picture to search for or to inspect."""
+
+    source: Source
+    name: str
+    own_path: Path | None = None  # of a library photo, which is no news among its own matches
+
+    @classmethod
+    def file(cls, path: Path) -> Self:
+        return cls(path, phrases.name(path))
+
+
+@dataclass(eq=False)
+class Search:
+    """One search, with what it found and what was selected, so that going back shows it as it was left."""
+
+    query: Query
+    region: Region | None = None
+    results: Results | None = None
+    selected: Match | None = None
+
+
+Subject = Path | Search | Photo | Query | None  # a folder, a search, a photo's topics, or a picture's relevance
+
+
+class Place(NamedTuple):
+    section: Section
+    subject: Subject = None

@@ -1,0 +1,34 @@
+"""All that one window knows of its library."""
+
+from PySide6.QtCore import QObject, QTimer
+
+from inlier.engine.api import Library
+from inlier.gui.state.catalogue import CatalogueState
+from inlier.gui.state.duplicates import DuplicatesState
+from inlier.gui.state.photos import PhotosState
+from inlier.gui.state.review import ReviewState
+from inlier.gui.state.search import SearchState
+from inlier.gui.state.topics import TopicsState
+from inlier.gui.work.backend import Backend
+
+_FIRST_PAINT_MS = 30
+
+
+class Session(QObject):
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.backend = backend = Backend(library)
+        self.catalogue = catalogue = CatalogueState(backend)
+        self.photos = PhotosState(catalogue, backend.filtering)
+        self.search, self.review = SearchState(backend), ReviewState(backend)
+        self.duplicates, self.topics = DuplicatesState(backend, catalogue), TopicsState(backend, catalogue)
+        QTimer.singleShot(_FIRST_PAINT_MS, self, self._start)
+
+    def close(self) -> None:
+        self.search.cancel()
+        self.backend.close()
+
+    def _start(self) -> None:
+        """One thing after another, since Python's threads only slow each other: photos, then search, then refresh."""
+        self.catalogue.read()
+        self.backend.reading.submit(lambda: None, lambda _: self.backend.warm_up())

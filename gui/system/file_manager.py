@@ -1,0 +1,35 @@
+"""Handing a file to the system's other programs."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtGui import QDesktopServices
+
+from inlier.gui.system.clipboard import url_of
+
+REVEAL = {"darwin": "Show in Finder", "win32": "Show in Explorer"}.get(sys.platform, "Show in File Manager")
+
+
+def open_file(path: Path) -> bool:
+    """Open a file or folder, and return whether the system has a program for it."""
+    return QDesktopServices.openUrl(url_of(path))
+
+
+def select_in_file_manager(path: Path) -> bool:
+    """Select a file in its folder, and return whether a file manager took the request. It can take seconds."""
+    import subprocess  # noqa: PLC0415 (too slow to import before the window shows)
+
+    command: str | list[str]
+    if sys.platform == "win32":
+        command = f'explorer /select,"{path}"'  # Explorer parses its own line, and no name can hold a quote
+    elif sys.platform == "darwin":
+        command = ["open", "-R", str(path)]
+    else:
+        service = "org.freedesktop.FileManager1"
+        command = ["dbus-send", "--print-reply", f"--dest={service}", "/org/freedesktop/FileManager1"]
+        command += [f"{service}.ShowItems", f"array:string:{path.as_uri()}", "string:"]
+    with suppress(OSError, subprocess.TimeoutExpired):
+        status = subprocess.run(command, capture_output=True, timeout=5).returncode
+        return status == 0 or sys.platform == "win32"  # Explorer reports failure even when it works
+    return False

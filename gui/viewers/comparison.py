@@ -1,0 +1,123 @@
+"""Why it matched: the query and one photo, with the ways to compare them."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from inlier.engine.api import Match, Region, Source
+from inlier.gui import phrases
+from inlier.gui.phrases import Mode
+from inlier.gui.viewers.aligned import AlignedCanvas
+from inlier.gui.viewers.bitmap import Bitmap
+from inlier.gui.viewers.canvas import Canvas
+from inlier.gui.viewers.pair import PairCanvas, link_of
+from inlier.gui.widgets.controls import Line, Segments, toggle
+from inlier.gui.widgets.layout import STRETCH, column, row
+from inlier.gui.work.backend import Backend
+
+_YOURS = "Your picture"
+
+
+class ComparisonView(QWidget):
+    query_arrived = Signal()
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self._backend = backend
+        self._source: Source | None = None
+        self._match: Match | None = None
+        self._query: Bitmap | None = None
+        self._photo: Bitmap | None = None
+        self.pair, self.aligned = PairCanvas(backend.drawing), AlignedCanvas(backend.drawing)
+        self.headline, self.detail = Line(scale=1.2, bold=True), Line(muted=True)
+        self.modes = Segments(Mode)
+        self.lines, self.rejected = toggle("Lines"), toggle("Rejected")
+        self.lines.setChecked(True)
+        self.lines.setToolTip("Join the details that match. Point at a line to see both ends enlarged.")
+        self.rejected.setToolTip("Also join details that look alike but lie in the wrong place.")
+        self._canvases = QStackedWidget()
+        self._canvases.addWidget(self.pair)
+        self._canvases.addWidget(self.aligned)
+        head = row(column(self.headline, self.detail, gap=2), name="bar", margins=(14, 8))
+        foot = row(self.modes, STRETCH, self.lines, self.rejected, name="foot", gap=2)
+        column(head, self._canvases, foot, on=self)
+        for signal in (self.modes.chosen, self.lines.toggled, self.rejected.toggled):
+            signal.connect(self._refresh)
+        self.show_match(None)
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.aligned if self._canvases.currentIndex() else self.pair
+
+    @property
+    def of_descriptor(self) -> bool:
+        return bool(self._query and self._query.sketch)
+
+    def show_query(self, source: Source | None, region: Region | None = None) -> None:
+        self.pair.region = region
+        if source is not self._source:  # a file of the same name may have changed
+            self._source, self._query = source, None
+            self._backend.drawing.drop((self, "query"))
+            if source is not None:  # if it can't be read, the search says why
+                read = partial(Bitmap.of_query, source, self._backend.library)
+                self._backend.drawing.submit(read, self._query_arrived, lambda _: None, key=(self, "query"))
+        self.pair.fit()
+        self._refresh()
+
+    def show_match(self, match: Match | None) -> None:
+        if match and match is self._match:
+            return
+        self._match, self._photo = match, None
+        if match:
+            photo = match.photo
+            thumbnail = self._backend.thumbnails.get(photo)
+            self._photo = Bitmap(photo.width, photo.height, [thumbnail] if thumbnail else [])
+            read = partial(Bitmap.of_photo, photo, self._backend.library)
+            self._backend.drawing.submit(read, self._photo_arrived, key=(self, "photo"))
+            agreeing = f"{phrases.count(match.inliers, 'matching detail')} · " if match.inliers else ""
+            self.say(phrases.finding(match), agreeing + phrases.place(photo.path))
+        else:
+            self._backend.drawing.drop((self, "photo"))
+            self._introduce_query()
+        self._refresh()
+
+    def show_mode(self, mode: Mode) -> None:
+        self.modes.buttons[list(Mode).index(mode)].click()
+
+    def say(self, headline: str, detail: str) -> None:
+        for line, text in ((self.headline, headline), (self.detail, detail)):
+            line.setText(text)
+            line.setToolTip(phrases.tooltip(text))
+
+    def _introduce_query(self) -> None:
+        if self.of_descriptor:
+            self.say("A descriptor file", "It holds a picture’s keypoints, but none of its pixels.")
+        else:
+            self.say(_YOURS, "Drag a box on it to search for that part.")
+
+    def _query_arrived(self, bitmap: Bitmap) -> None:
+        self._query = bitmap
+        if self.headline.text() == _YOURS:
+            self._introduce_query()
+        self._refresh()
+        self.query_arrived.emit()
+
+    def _photo_arrived(self, bitmap: Bitmap) -> None:
+        self._photo = bitmap
+        self._refresh()
+
+    def _refresh(self) -> None:
+        link = None if self.of_descriptor else link_of(self._match)
+        for button in self.modes.buttons[1:]:
+            button.setEnabled(link is not None)
+        self.pair.show_lines, self.pair.show_rejected = self.lines.isChecked(), self.rejected.isChecked()
+        self.pair.compare(self._match)
+        self.pair.set_bitmaps(*filter(None, (self._query, self._query and self._photo)))
+        overlaid = False
+        if self.modes.index and link and self._query and self._photo:
+            self.aligned.blend, overlaid = list(Mode)[self.modes.index], True
+            self.aligned.align(self._query, self._photo, link)
+        self._canvases.setCurrentIndex(overlaid)
+        for box in (self.lines, self.rejected):
+            box.setEnabled(self._match is not None and not overlaid)

@@ -1,0 +1,87 @@
+"""Ways to tell the user something: in a strip, or as a whole page."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QSizePolicy,
+    QWidget,
+)
+
+from inlier.gui.widgets import icons
+from inlier.gui.widgets.controls import Label, Offer, progress_bar, push_button
+from inlier.gui.widgets.layout import STRETCH, column, fill_layout, row
+
+
+class Notice(QFrame):
+    """A strip with a message and perhaps a button. Hidden while it has nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self.label = Label()
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._handler: Callable[[], object] = self.hide
+        self.button = push_button("", lambda: self._handler())
+        self.button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        fill_layout(QHBoxLayout(self), (self.label, self.button), (12, 7), 10)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    def say(self, text: str, offer: Offer | None = None) -> None:
+        self.label.setText(text)
+        self.button.setVisible(offer is not None)
+        if offer:
+            self.button.setText(offer[0])
+            self._handler = offer[1]
+        self.setVisible(bool(text))
+
+
+class _Emblem(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.icon = QIcon()
+        self.setFixedHeight(72)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.icon.paint(painter, QRect((self.width() - 72) // 2, 0, 72, 72))
+
+
+class Message(QWidget):
+    """An empty, busy or failed state: what is happening, and what to do."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._emblem, self.bar = _Emblem(), progress_bar("Working")
+        self.title, self.text = Label(scale=1.55, bold=True), Label(scale=1.08, muted=True)
+        self._offers: tuple[Offer, ...] = ()
+        self.buttons = [push_button("", lambda: self._offers[0][1](), True), push_button("", self._take_second)]
+        for label in (self.title, self.text):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.bar.setFixedWidth(180)
+        self._busy = row(STRETCH, self.bar, STRETCH, margins=(0, 4))
+        actions = row(STRETCH, *self.buttons, STRETCH, gap=10, margins=(0, 8))
+        middle = column(STRETCH, self._emblem, self.title, self.text, self._busy, actions, STRETCH, gap=10)
+        middle.setMaximumWidth(480)
+        layout = QHBoxLayout(self)
+        layout.addStretch()
+        layout.addWidget(middle, 100)
+        layout.addStretch()
+
+    def _take_second(self) -> None:
+        self._offers[1][1]()
+
+    def say(self, icon: str | QIcon, title: str, text: str, *offers: Offer, busy: bool = False) -> None:
+        self._emblem.icon = icons.icon(icon, "faint") if isinstance(icon, str) else icon
+        self._emblem.update()
+        self.title.setText(title)
+        self.text.setText(text)
+        self._busy.setVisible(busy)
+        self._offers = offers
+        for index, button in enumerate(self.buttons):
+            button.setVisible(index < len(offers))
+            button.setText(offers[index][0] if index < len(offers) else "")
