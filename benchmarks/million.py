@@ -27,6 +27,7 @@ from inlier.engine.search.pipeline import picture_shortlist
 from inlier.engine.search.query import PictureQuery
 from inlier.engine.signatures.layout import WORD
 from inlier.engine.store import derived, files, photos
+from inlier.engine.store.derived import Row
 
 COUNT = 1_000_000
 
@@ -54,8 +55,8 @@ def fill(location: Path, source: Path) -> None:
                 for number, dense, words in batch:
                     content = photos.add_content(writer, number.to_bytes(32))
                     picture = photos.add_picture(writer, content, Facts(1, 1, None, None, None, None, damaged=False))
-                    derived.insert(writer, picture, writer.kind_ids[DENSE.name], DENSE.version, dense)
-                    derived.insert(writer, picture, writer.kind_ids[WORDS.name], WORDS.version, words)
+                    made = {DENSE: dense, WORDS: words}.items()
+                    derived.insert(writer, (Row(picture, writer.kind_ids[kind.name], 1, data) for kind, data in made))
                     files.put(writer, b"/nowhere/%d" % number, (0, 0), content, problem=None, decoders=None)
         parts.save(library._store)
 

@@ -105,13 +105,14 @@ def repair(
         if report.was_damaged:
             with open_library(library) as opened:
                 opened.index(on_progress=following(bar))
+                now = opened.status().photos
     if json:
         emit(asdict(report))
     if not report.was_damaged:
         say(f"The library is sound: {counted(report.photos, 'photo')}.")
         return
     saved = f"{counted(report.folders, 'folder')} and {counted(report.photos, 'photo')} were saved"
-    say(f"The library is mended. {saved}, and what was lost has been made again from the photos that are online.")
+    say(f"The library is mended: {saved}. After reading what was lost, it has {counted(now, 'photo')}.")
     if not report.folders:
         say("Its list of folders was lost. Add them again with `inlier index FOLDER`.")
     if not report.has_topics:

@@ -96,7 +96,6 @@ SCFV = Kind("scfv", _scfv, ("relevance", "mixture"))
 WORDS = Kind("words", _words, ("relevance", "vocabulary"))
 FEATURES = Kind("features", _features, ("relevance", "ternary"))
 
-# Rows are stored in this order, in which their ends share pages best. It saves a kilobyte a picture.
-KINDS = [THUMBNAIL, FEATURES, WORDS, DENSE, METADATA, SCFV]
+KINDS = [METADATA, THUMBNAIL, DENSE, SCFV, WORDS, FEATURES]
 INDEXED = (WORDS.name, DENSE.name)  # the search index is made of these
 TOPIC_CODE = "topic code"  # it is made from WORDS; its basis is the name of the library's topic dictionary

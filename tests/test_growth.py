@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from inlier.engine.indexing import refresh
 from inlier.engine.signatures.layout import WORD
 from inlier.engine.store import derived
 from inlier.engine.store import parts as stored_parts
+from inlier.engine.store.packing import packed
 from samples import blobs, crop, jpeg, save
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -68,6 +71,20 @@ def test_saved_postings_are_the_words_in_order(library, root, monkeypatch, run):
         assert (
             sorted(zip(words.tolist(), *(array.tolist() for array in part.inverted_file[3:]), strict=True)) == expected
         )
+
+
+def test_rows_are_packed_into_their_pages():
+    sizes = [size for thumbnail in range(3000, 13000, 97) for size in (40, thumbnail, 256, 1984, 5500, 15008)]
+
+    def pages(order):
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.executescript("PRAGMA page_size = 2048; CREATE TABLE rows (others BLOB, data BLOB)")
+            db.executemany("INSERT INTO rows VALUES (zeroblob(18), zeroblob(?))", [(size,) for size in order])
+            return db.execute("PRAGMA page_count").fetchone()[0]
+
+    order = list(packed(sizes, lambda size: size))
+    assert sorted(order) == sorted(sizes)
+    assert pages(order) < 0.98 * pages(sizes)
 
 
 def test_new_file_is_read_without_a_scan(library, root, monkeypatch):

@@ -252,10 +252,11 @@ def put(path, data):
 
 
 @pytest.mark.parametrize("companion", COMPANIONS)
-def test_of_twins_the_one_with_a_companion_stays(scan, root, companion):
+def test_of_twins_the_one_with_a_companion_stays(library, scan, root, companion):
     twins(root, "old.jpg", "IMG 1.jpg")
     put(root / companion, COMPANIONS[companion])
     assert spares(scan()) == {"old.jpg"}
+    assert "companion" in library.duplicates()[0].reason
 
 
 @pytest.mark.parametrize(

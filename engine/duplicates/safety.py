@@ -26,8 +26,11 @@ class Safety:
     def preference(self, photo: Photo) -> tuple[object, ...]:
         """Give a sort key for identical files: first one that is really there, has most companions, and is oldest."""
         absent = not is_at_hand(photo) or photo.path.is_symlink() or is_in_phones_bin(os.fsencode(photo.path.name))
-        companions = 0 if absent else self._companions.count(photo.path)
+        companions = 0 if absent else self.companions(photo)
         return absent, -companions, photo.modified, len(str(photo.path)), photo.path
+
+    def companions(self, photo: Photo) -> int:
+        return self._companions.count(photo.path)
 
     def objection(self, spare: Photo, keeper: Photo) -> str:
         """Say why removing `spare` might lose or harm something, or return an empty string."""

@@ -39,6 +39,8 @@ def make_group(
         if not original:
             staying[files[0]] = [member.photo for member in own if not member.safe_to_lose]
         members += own
+    if len(files_by_version) == 1 and safety.companions(keeper) > safety.companions(members[-1].photo):
+        reason = "It has a sidecar or other companion."
     return DuplicateGroup(tuple(members), reason)
 
 

@@ -17,7 +17,7 @@ from inlier.engine.results import Progress, Stage
 from inlier.engine.store import decided, derived, files, photos
 from inlier.engine.store import models as stored_models
 from inlier.engine.store.connection import Writer
-from inlier.engine.store.derived import Registered, Role
+from inlier.engine.store.derived import Registered, Role, Row
 
 if TYPE_CHECKING:
     from inlier.engine.analysis import Analysis
@@ -122,6 +122,7 @@ class Refresh:
 
     def _commit(self, registered: dict[str, Registered], batch: list[Reading]) -> None:
         counts: Counter[str] = Counter()
+        new: dict[int, dict[str, bytes]] = {}  # what was made, by picture
         with self._stint.writing() as writer:
             for path, stamp, digest, made, problem in batch:
                 content = photos.content_with(writer, digest)
@@ -131,9 +132,11 @@ class Refresh:
                 if content:
                     counts["recognised"] += 1
                 elif made:
-                    content = _add_content(writer, digest, made, registered)
+                    content = photos.add_content(writer, digest)  # a still, which has one picture
+                    new[photos.add_picture(writer, content, Facts.from_bytes(made[METADATA.name]))] = made
                     counts["extracted"] += 1
                 files.put(writer, path, stamp, content, problem, decoders() if problem else None)
+            _store_rows(writer, new, registered)
         self._counts.update(counts)
         self._on_commit()
 
@@ -152,14 +155,16 @@ class Refresh:
         decided.mark(writer, self._roots, unfinished=False)
 
 
-def _add_content(writer: Writer, digest: bytes, made: dict[str, bytes], registered: dict[str, Registered]) -> int:
-    """Store a still, which is a content with one picture. The kinds that were not made are left to the backfill."""
-    content = photos.add_content(writer, digest)
-    picture = photos.add_picture(writer, content, Facts.from_bytes(made[METADATA.name]))
-    for name, data in made.items():
-        derived.insert(writer, picture, registered[name].id, registered[name].version, data)
-    derived.await_missing(writer, picture=picture)
-    return content
+def _store_rows(writer: Writer, new: dict[int, dict[str, bytes]], registered: dict[str, Registered]) -> None:
+    """The kinds that were not made, such as those of the next model, are left to the backfill."""
+    rows = (
+        Row(picture, registered[name].id, registered[name].version, data)
+        for picture, made in new.items()
+        for name, data in made.items()
+    )
+    derived.insert(writer, rows)
+    for picture in new:
+        derived.await_missing(writer, picture=picture)
 
 
 def _shows(facts: bytes | None, thumbnail: bytes | None, analysis: "Analysis") -> bytes:

@@ -16,7 +16,6 @@ from inlier.engine.store import models as stored_models
 from inlier.engine.store.connection import COPY_NAME, FILE_NAME, Store
 from inlier.engine.store.derived import Role
 
-_LOG_SUFFIXES = ("-wal", "-shm")
 _TICKS_A_REPORT = 500  # rows
 
 
@@ -108,13 +107,12 @@ def _ticker(stage: Stage, total: int, control: Control, on_progress: OnProgress)
 
 def _rename(old: Path, new: Path) -> None:
     """Move a database with its log. A log that stayed behind would be applied to the next file of that name."""
-    for suffix in _LOG_SUFFIXES:
-        Path(f"{new}{suffix}").unlink(missing_ok=True)
-        if Path(f"{old}{suffix}").exists():
-            Path(f"{old}{suffix}").replace(f"{new}{suffix}")
+    if Path(f"{old}-wal").exists():
+        Path(f"{old}-wal").replace(f"{new}-wal")
+    Path(f"{old}-shm").unlink(missing_ok=True)
     old.replace(new)
 
 
 def _remove(file: Path) -> None:
-    for suffix in ("", *_LOG_SUFFIXES):
+    for suffix in ("", "-wal", "-shm"):
         Path(f"{file}{suffix}").unlink(missing_ok=True)

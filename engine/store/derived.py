@@ -14,6 +14,7 @@ from xxhash import xxh3_64_digest as checksum_of
 
 from inlier.engine.errors import LibraryDamaged
 from inlier.engine.store.connection import Reader, Writer
+from inlier.engine.store.packing import packed
 
 _SWEEP = 2000  # pictures whose retired rows go in one transaction
 
@@ -30,6 +31,13 @@ class Registered(NamedTuple):
     basis: str
     version: int
     role: Role
+
+
+class Row(NamedTuple):
+    picture: int
+    kind: int
+    version: int
+    data: bytes
 
 
 class Need(NamedTuple):
@@ -84,16 +92,18 @@ def with_any_bytes(reader: Reader, kind: str) -> list[int]:
     return reader.column(sql, reader.kind_ids.get(kind))
 
 
-def insert(writer: Writer, picture: int, kind: int, version: int, data: bytes) -> None:
-    writer.insert(
-        "derived", "REPLACE", picture=picture, kind=kind, version=version, checksum=checksum_of(data), bytes=data
+def insert(writer: Writer, rows: Iterable[Row]) -> None:
+    """Store rows in place of any that their pictures have of those kinds. The more at once, the better they pack."""
+    writer.for_each(
+        "INSERT OR REPLACE INTO derived (picture, kind, version, bytes, checksum) VALUES (?, ?, ?, ?, ?)",
+        ((*row, checksum_of(row.data)) for row in packed(rows, lambda row: len(row.data))),
     )
 
 
 def fill(writer: Writer, picture: int, kind: Registered, data: bytes) -> bool:
     """Store a row that was waited for. Return False if the picture or the kind has gone meanwhile."""
     if is_wanted := bool(writer.rows("DELETE FROM waiting WHERE picture = ? AND kind = ?", picture, kind.id).rowcount):
-        insert(writer, picture, kind.id, kind.version, data)
+        insert(writer, [Row(picture, kind.id, kind.version, data)])
     return is_wanted
 
 

@@ -16,6 +16,7 @@ from inlier.engine.errors import LibraryError
 from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.store import decisions, version1
 from inlier.engine.store.connection import FILE_NAME, INDEXING_LOCK, Store
+from inlier.engine.store.packing import PAGE_SIZE
 from inlier.engine.store.schema import MIGRATIONS
 
 _GROWTH = 0.1  # of the file; twice what the new indexes and the spare room in their pages take
@@ -64,7 +65,7 @@ def upgrade(store: Store, control: Control, on_progress: OnProgress) -> None:
 
 def create_tables(store: Store) -> None:
     with closing(store.connect()) as connection:
-        connection.execute("PRAGMA page_size = 2048")  # each blob wastes part of a page
+        connection.execute(f"PRAGMA page_size = {PAGE_SIZE}")
         connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
         db = Database(connection, execute_plugins=False)
         db.enable_wal()

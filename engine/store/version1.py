@@ -15,7 +15,7 @@ from inlier.engine.model.fingerprints import fingerprints_of, has_ranker_of_0_1_
 from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.store import derived, models
 from inlier.engine.store.connection import Store, Writer
-from inlier.engine.store.derived import Role
+from inlier.engine.store.derived import Role, Row
 
 _BATCH = 400  # pictures, which is about 14 MB
 _DESCRIPTORS = kinds.DENSE, kinds.SCFV, kinds.WORDS, kinds.FEATURES  # each was the column of its name
@@ -146,8 +146,5 @@ def _move_batch(writer: Writer) -> int:
     for table in {table for table, _, _ in moves} & tables:
         writer.rows(f"DELETE FROM v1_{table} WHERE id <= ?", last)
     writer.rows("DELETE FROM v1_contents WHERE id <= ?", last)
-    order = {current.get(kind.name): place for place, kind in enumerate(kinds.KINDS)}
-    for picture, kind_id, data in sorted(rows, key=lambda row: (row[0], order.get(row[1], len(order)))):
-        if picture in pictures:
-            derived.insert(writer, picture, kind_id, 1, data)
+    derived.insert(writer, (Row(picture, kind, 1, data) for picture, kind, data in rows if picture in pictures))
     return len(contents)

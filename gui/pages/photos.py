@@ -53,6 +53,7 @@ class PhotosPage(Page):
         self._state.narrowed.connect(lambda: self._fill(scrolled=0))
         self._state.refreshed.connect(lambda: self._fill(self.grid.verticalScrollBar().value()))
         self._indexer.task.changed.connect(self._explain)
+        self._catalogue.failed.connect(self._explain)
         self._explain()
 
     def present(self, subject: Subject) -> None:
@@ -102,6 +103,8 @@ class PhotosPage(Page):
         elif self._indexer.progress:
             text = "They appear here as they are indexed. The very first start takes a little longer."
             say("image-multiple-outline", "Reading your photos", text, busy=True)
+        elif not catalogue and self._catalogue.problem:
+            say("alert-circle-outline", "The library can't be read", "Your photos are not affected.")
         elif not catalogue:
             say("image-multiple-outline", "Opening the library", "", busy=True)
         elif catalogue.status.folders:

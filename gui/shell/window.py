@@ -118,6 +118,7 @@ class Window(QMainWindow):
         for signal in (self.navigator.arrived, self.session.catalogue.changed, backend.indexer.task.changed):
             signal.connect(self._reflect)
         backend.failed.connect(self.say)
+        self.session.catalogue.failed.connect(self.say)
         backend.met_damage.connect(self._offer_repair)
         backend.became_ready.connect(partial(self.pages.page, Section.SEARCH))  # so that a drop finds it built
         self._notice_timer.timeout.connect(self.notice.hide)

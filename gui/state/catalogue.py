@@ -52,10 +52,12 @@ class Catalogue:
 
 class CatalogueState(QObject):
     changed = Signal()
+    failed = Signal(str)
 
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.current: Catalogue | None = None  # until the first reading
+        self.problem = ""  # why the last reading failed, if it did
         self._backend, self._next_reading = backend, 0.0
         backend.indexer.wrote.connect(self.read)
         backend.indexer.task.changed.connect(self._keep_up)
@@ -72,10 +74,14 @@ class CatalogueState(QObject):
             now = time.monotonic()
             self._next_reading = now + max(_REREAD_SECONDS, _IDLE_SHARE * (now - started))
             if catalogue is not self.current:
-                self.current = catalogue
+                self.current, self.problem = catalogue, ""
                 self.changed.emit()
 
-        self._backend.reading.submit(read, done, key=self)
+        self._backend.reading.submit(read, done, self._fail, key=self)
+
+    def _fail(self, problem: str) -> None:
+        self.problem = problem
+        self.failed.emit(problem)
 
     def _keep_up(self) -> None:
         indexer = self._backend.indexer

@@ -97,6 +97,7 @@ def test_window_that_meets_damage_offers_repair(launcher, opened, location):
     launcher.start(location)
     damaged = opened()
     assert not damaged.notice.isVisible()
+    assert damaged.pages.photos.message.title.text() == "The library can't be read"
     click(damaged.damage.button)
     window = opened(damaged)
     assert "mended: 1 folder and 2 photos" in window.notice.label.text()
