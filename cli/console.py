@@ -5,8 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,6 +20,9 @@ from inlier.engine.api import (
     is_table,
     printable,
 )
+
+if TYPE_CHECKING:
+    from inlier.engine.model.file import Model
 
 Bar = Callable[[str, int, int], None]  # takes the stage, how much is done, and of how much (0 if unknown)
 LibraryOption = Annotated[
@@ -54,12 +56,12 @@ def following(bar: Bar) -> OnProgress:
     return lambda progress: bar(progress.stage, progress.done, progress.total)
 
 
-@contextmanager
-def library_if_any(location: Path | None) -> Iterator[Library]:
-    """For commands that need only trained tables: the library's, or without one the shipped tables."""
-    exists = is_library(location or default_location())
-    with TemporaryDirectory() as empty, open_library(location if exists else Path(empty)) as opened:
-        yield opened
+def model_of(location: Path | None) -> "Model | None":
+    """Give the library's model, or None for the shipped one if there is no library."""
+    if not is_library(location or default_location()):
+        return None
+    with open_library(location) as library:
+        return library.model
 
 
 def check_table_name(file: Path | None) -> None:

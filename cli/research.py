@@ -12,7 +12,7 @@ from inlier.cli.console import (
     JsonOption,
     LibraryOption,
     emit,
-    library_if_any,
+    model_of,
     one_line,
     open_library,
     progress_bar,
@@ -53,18 +53,18 @@ def train(
     """Fit the tables from a folder of photos. Writes the model, and a report beside it."""
     _check_output(output, ".npz")
     with _needing_extra():
-        from inlier.engine.model.file import read_model
+        from inlier.engine.model.file import read_model, shipped_model
         from inlier.engine.training import train as training
         from inlier.engine.training.corpus import read_groups
         from inlier.engine.training.report import write_report
-    with library_if_any(library) as tables, progress_bar() as bar:
+    with progress_bar() as bar:
         model, findings = training.train(
             folder,
             read_groups(pairs) if pairs else [],
             seed=seed,
             features=features,
             only=only or training.PROCEDURES,
-            base=read_model(base) if base else tables.model if only else None,
+            base=read_model(base) if base else (model_of(library) or shipped_model()) if only else None,
             on_progress=bar,
         )
     output.write_bytes(model.to_bytes())

@@ -14,12 +14,13 @@ from inlier.cli.console import (
     check_table_name,
     counted,
     emit,
-    library_if_any,
+    model_of,
     open_library,
     progress_bar,
     say,
     show,
 )
+from inlier.engine import api
 from inlier.engine.api import (
     DESCRIPTOR_EXTENSION,
     DESCRIPTOR_SIZES,
@@ -85,8 +86,7 @@ def match(
     json: JsonOption = False,
 ) -> None:
     """Compare two pictures or descriptor files."""
-    with library_if_any(library) as tables:
-        comparison = tables.match(a, b)
+    comparison = api.match(a, b, model_of(library))
     if draw:
         from inlier.cli.drawing import save_drawing
 
@@ -113,8 +113,7 @@ def describe(
     output = output or Path(image.stem + DESCRIPTOR_EXTENSION)
     if output.is_file() and output.stat().st_size and not is_descriptor(output):
         raise InlierError(f"{output} is already there, and is not a descriptor file. Choose another name.")
-    with library_if_any(library) as tables:
-        output.write_bytes(data := tables.descriptor(image, size))
+    output.write_bytes(data := api.descriptor(image, size, model_of(library)))
     if json:
         emit({"path": output, "bytes": len(data)})
     say(f"Wrote {output}, {len(data):,} bytes.")

@@ -1,21 +1,13 @@
-"""Questions about a photo's file that several layers ask."""
+"""Whether a photo's file can be opened, and is likely to be as it was indexed."""
 
-import hashlib
 import os
 import stat
 from contextlib import suppress
-from pathlib import Path
 
 from inlier.engine.results import Photo
 
 _WINDOWS_NOT_LOCAL = stat.FILE_ATTRIBUTE_OFFLINE | 0x40000 | 0x400000  # and RECALL_ON_OPEN, RECALL_ON_DATA_ACCESS
 _MACOS_DATALESS = 0x40000000
-
-
-def digest_of(path: Path) -> bytes:
-    """Return the SHA-256 by which a library knows a file's content."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
 
 
 def is_placeholder(status: os.stat_result) -> bool:

@@ -108,6 +108,13 @@ def test_garbled_features_are_noticed_and_made_again(location):
     assert_mended(location)
 
 
+def test_garbled_format_number_is_damage(location):
+    garble(location, 44, 4)
+    with pytest.raises(LibraryDamaged):
+        Library(location)
+    assert repair(location).folders == 2
+
+
 @pytest.mark.parametrize("spoil", [lambda data: b"", lambda data: bytes(PAGE) + data[PAGE:], lambda data: None])
 def test_decisions_outlast_the_loss_of_the_whole_file(location, spoil):
     file = location / "library.db"

@@ -283,6 +283,16 @@ def test_twin_with_a_sidecar_goes_only_if_an_equal_one_stays(scan, root, second_
     assert spares(scan()) == expected
 
 
+@pytest.mark.parametrize("companion", ["x.xmp", "captions.txt"])
+def test_companion_in_the_cloud_is_not_downloaded_and_proves_nothing(scan, root, monkeypatch, companion):
+    twins(root, "a/x.jpg", "b/x.jpg")
+    for folder in "ab":
+        put(root / folder / companion, XMP)
+    assert spares(scan()) == {"b/x.jpg"}
+    monkeypatch.setattr("inlier.engine.duplicates.companions.is_placeholder", lambda _: True)
+    assert spares(scan()) == set()
+
+
 def test_smaller_copy_with_a_sidecar_stays_and_its_twin_goes(scan, root):
     save(BIKE, root / "large.jpg", exif=exif())
     shutil.copy(save(resized(BIKE), root / "rated.jpg"), root / "twin.jpg")
@@ -461,6 +471,6 @@ def test_trashing_forgets_what_went_and_never_takes_both_twins(library, scan, ro
     first = scan()["copy/b.jpg"]
     crossed = type(first)(first.covered_by, Role.IDENTICAL, first.photo)
     outcomes = library.trash([first, crossed], lambda path: path.rename(tmp_path / path.name))
-    assert outcomes[first] is None and "can't be reached" in outcomes[crossed]
-    assert [photo.path.name for photo in library.photos()] == ["a.jpg"]
+    assert outcomes[crossed] is None and "can't be reached" in outcomes[first]
+    assert [photo.path.name for photo in library.photos()] == ["b.jpg"]
     assert library.index().offline == 0

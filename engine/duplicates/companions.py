@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from inlier.engine.disk import is_placeholder
 from inlier.engine.images.formats import EXTENSIONS, RAW_EXTENSIONS
 
 if sys.platform == "darwin":
@@ -45,7 +46,7 @@ class Companions:
             return "tags or comments from a file manager"
         kept = self._folder(keeper.parent).companions_of(keeper)
         for role, file in self._folder(spare.parent).companions_of(spare).items():
-            if file.exists() and not (role in kept and filecmp.cmp(file, kept[role], shallow=False)):
+            if file.exists() and not (role in kept and _are_equal(file, kept[role])):
                 return file.name
         return ""
 
@@ -73,7 +74,7 @@ class _Folder:
         for file in self._others:
             name = _folded(file.name)
             # macOS writes such a file for nearly every one that it copies to a foreign disk.
-            if name.startswith("._") and _FINDER_TAGS not in _text_of(file):
+            if name.startswith("._") and not _is_in_cloud(file) and _FINDER_TAGS not in _text_of(file):
                 continue
             name = name.removeprefix("._")
             if numbered := _TAKEOUT_NUMBERED.fullmatch(name):
@@ -84,16 +85,30 @@ class _Folder:
 
     @cached_property
     def _by_mention(self) -> dict[str, set[Path]]:
-        """The notes in which each picture's name stands."""
-        notes, lengths = defaultdict(set), {len(name) for name in self._pictures}
+        """The notes that name each picture."""
+        notes = defaultdict(set)
         for file in self._others:
-            text = _text_of(file) if _extension(file.name) in _NOTE_EXTENSIONS else ""
-            for end in (found.end() for found in _NAME_END.finditer(text)):
-                starts = (end - length for length in lengths if length <= end)
-                words = {text[start:end] for start in starts if not text[start - 1 : start].isalnum()}
-                for name in words & self._pictures:
+            if _extension(file.name) in _NOTE_EXTENSIONS:
+                # Reading a note would download it, so one in the cloud may name any picture.
+                for name in self._pictures if _is_in_cloud(file) else self._named_in(_text_of(file)):
                     notes[name].add(file)
         return notes
+
+    def _named_in(self, text: str) -> set[str]:
+        lengths = {len(name) for name in self._pictures}
+        ends = (found.end() for found in _NAME_END.finditer(text))
+        spans = ((end - length, end) for end in ends for length in lengths if length <= end)
+        return self._pictures.intersection(
+            text[start:end] for start, end in spans if not text[start - 1 : start].isalnum()
+        )
+
+
+def _are_equal(a: Path, b: Path) -> bool:
+    return a == b or (not _is_in_cloud(a) and not _is_in_cloud(b) and filecmp.cmp(a, b, shallow=False))
+
+
+def _is_in_cloud(file: Path) -> bool:
+    return file.exists() and is_placeholder(file.stat())
 
 
 def _text_of(file: Path) -> str:

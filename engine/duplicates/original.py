@@ -25,6 +25,7 @@ Answer = TypeVar("Answer")
 
 _WEBP_QUALITY = 70  # a WebP file does not record its own; this is just below the encoder's default
 _DEEP_FORMATS = ("HEIF", "AVIF", "JXL")
+_GARBLED = (ValueError, SyntaxError, struct.error)  # how Pillow reports garbled headers and tags
 _OPEN_AT_ONCE = 4  # each may hold a whole picture
 
 
@@ -113,8 +114,7 @@ class Inspector:
 
     def ask(self, question: Callable[..., Answer], *photos: Photo) -> Answer | None:
         """Call `question` with each photo's Original. Return None if one is offline, changed or unreadable."""
-        # Pillow reports garbled headers and tags as any of these.
-        with suppress(OSError, ValueError, SyntaxError, struct.error, UnreadablePicture):
+        with suppress(OSError, MemoryError, UnreadablePicture, *_GARBLED):
             if all(map(is_at_hand, photos)):
                 return question(*map(self._original, photos))
         return None

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from inlier.engine.disk import digest_of, is_at_hand, is_placeholder
+from inlier.engine.digest import digest_of
+from inlier.engine.disk import is_at_hand, is_placeholder
 from inlier.engine.duplicates.companions import Companions
 from inlier.engine.indexing.scanning import PHOTO_APP_LIBRARIES, is_in_phones_bin
 from inlier.engine.results import Photo

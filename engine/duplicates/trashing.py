@@ -23,7 +23,8 @@ def trash_spares(
     """For each member that was tried before any cancelling, give None if it went, or else why it stayed."""
     store.require_writable()
     safety, outcomes = Safety(store), dict[Member, str | None]()
-    for done, member in enumerate(members):
+    # Folder by folder, so that each is listed once.
+    for done, member in enumerate(sorted(members, key=lambda member: member.photo.path)):
         if control.cancelled:
             break
         on_progress(Progress(Stage.TRASHING, done, len(members)))

@@ -9,7 +9,8 @@ from importlib import metadata
 from itertools import islice
 from typing import NamedTuple
 
-from inlier.engine.disk import digest_of, is_placeholder
+from inlier.engine.digest import digest_of
+from inlier.engine.disk import is_placeholder
 from inlier.engine.errors import PassingFault, UnreadablePicture
 from inlier.engine.indexing.scanning import IN_THE_CLOUD, stamp_of
 from inlier.engine.indexing.workers import Workers

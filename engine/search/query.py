@@ -14,7 +14,7 @@ from inlier.engine.cdvs.canvas import canvas_scale, rescaling
 from inlier.engine.cdvs.extract import Extraction
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.lengths import LENGTHS, is_descriptor
-from inlier.engine.disk import digest_of
+from inlier.engine.digest import digest_of
 from inlier.engine.errors import BadDescriptor, InlierError, UnreadablePicture
 from inlier.engine.images.decode import Picture, Source, decode
 from inlier.engine.matching.outline import flip

@@ -19,7 +19,7 @@ VERSION = 2
 
 _PATIENCE = 30  # seconds; no transaction of Inlier's comes near it
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
-_GARBLED_TEXT = "Could not decode to UTF-8"  # the sqlite3 module's own error, which has no name
+_GARBLED = ("Could not decode to UTF-8", "unsupported file format")  # damage whose errors have no name of their own
 _NO_WRITING = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR_SHM", "SQLITE_FULL")
 # Every table but those with a large blob for each picture, which take minutes to check in a large library.
 _SMALL_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'derived' AND name NOT LIKE 'v1_%'"
@@ -148,7 +148,7 @@ class Store:
             yield
         except sqlite3.DatabaseError as error:
             name = getattr(error, "sqlite_errorname", "")
-            if name.startswith(_DAMAGE) or str(error).startswith(_GARBLED_TEXT):
+            if name.startswith(_DAMAGE) or str(error).startswith(_GARBLED):
                 raise LibraryDamaged(self.location) from error
             if name.startswith("SQLITE_BUSY"):
                 raise LibraryBusy(self.location) from error

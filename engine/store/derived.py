@@ -16,6 +16,8 @@ from inlier.engine.errors import LibraryDamaged
 from inlier.engine.store.connection import Reader, Writer
 from inlier.engine.store.packing import packed
 
+# One pass over the index, which is quicker than looking up each picture of the view `present`.
+_OF_PRESENT = "kind = ? AND picture NOT IN (SELECT id FROM vanished CROSS JOIN pictures USING (content))"
 _SWEEP = 2000  # pictures whose retired rows go in one transaction
 
 
@@ -81,14 +83,14 @@ def between(reader: Reader, kind: str, after: int, last: int) -> Iterator[tuple[
 
 def every(reader: Reader, kind: str) -> Iterator[tuple[int, bytes]]:
     """Yield each present picture that has the kind, with its bytes."""
-    sql = "SELECT id, checksum, bytes FROM present CROSS JOIN derived ON picture = id AND kind = ? ORDER BY id"
+    sql = f"SELECT picture, checksum, bytes FROM derived WHERE {_OF_PRESENT} ORDER BY picture"
     for picture, checksum, data in reader.rows(sql, reader.kind_ids.get(kind)):
         yield picture, verified(reader, checksum, data)
 
 
 def with_any_bytes(reader: Reader, kind: str) -> list[int]:
     """List the present pictures whose bytes of a kind are not empty."""
-    sql = "SELECT id FROM present CROSS JOIN derived ON picture = id AND kind = ? WHERE length(bytes) ORDER BY id"
+    sql = f"SELECT picture FROM derived WHERE {_OF_PRESENT} AND length(bytes) ORDER BY picture"
     return reader.column(sql, reader.kind_ids.get(kind))
 
 

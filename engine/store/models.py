@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from inlier.engine.errors import LibraryDamaged
-from inlier.engine.model.fingerprints import is_intact
 from inlier.engine.store.connection import Reader, Writer
 from inlier.engine.store.derived import Role, checksum_of, verified
 
-_ARCHIVES = {"models": "file", "topics": "dictionary"}  # the column of each table that holds an .npz file
+ARCHIVES = {"models": "file", "topics": "dictionary"}  # the column of each table that holds an .npz file
 
 
 class Adopted(NamedTuple):
@@ -56,18 +55,10 @@ def verify_all(reader: Reader) -> None:
 
 
 def drop_damaged(writer: Writer) -> None:
-    for table, blob in _ARCHIVES.items():
+    for table, blob in ARCHIVES.items():
         for number, checksum, data in writer.rows(f"SELECT rowid, checksum, {blob} FROM {table}").fetchall():
             if checksum_of(data) != checksum:
                 writer.rows(f"DELETE FROM {table} WHERE rowid = ?", number)
-
-
-def mark_garbled(writer: Writer) -> None:
-    """Void the checksum of each archive that fails its own, as one from version 1 may, which had no others."""
-    for table, blob in _ARCHIVES.items():
-        for number, data in writer.rows(f"SELECT rowid, {blob} FROM {table}").fetchall():
-            if not is_intact(data):
-                writer.rows(f"UPDATE {table} SET checksum = x'' WHERE rowid = ?", number)
 
 
 def topics_name(reader: Reader) -> str | None:

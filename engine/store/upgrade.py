@@ -30,7 +30,8 @@ def upgraded(store: Store, control: Control, on_progress: OnProgress) -> Iterato
         stack.callback(store.close)
         if store.version:
             on_progress(Progress(Stage.UPGRADING))
-        if is_copied := bool(store.version) and not os.access(store.file, os.W_OK):
+        is_writable = all(os.access(path, os.W_OK) for path in (store.file, store.file.parent))
+        if is_copied := bool(store.version) and not is_writable:
             copy = Path(stack.enter_context(TemporaryDirectory()), FILE_NAME)
             with store.explaining_errors(), closing(store.connect()) as source, closing(sqlite3.connect(copy)) as db:
                 source.backup(db)

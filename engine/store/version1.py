@@ -11,7 +11,7 @@ from os.path import dirname
 from inlier.engine import kinds
 from inlier.engine.control import Control
 from inlier.engine.errors import BadModel
-from inlier.engine.model.fingerprints import fingerprints_of, has_ranker_of_0_1_0
+from inlier.engine.model.fingerprints import fingerprints_of, has_ranker_of_0_1_0, is_intact
 from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.store import derived, models
 from inlier.engine.store.connection import Store, Writer
@@ -78,7 +78,7 @@ def _move_small_tables(writer: Writer) -> None:
     for name, dictionary in writer.rows("SELECT name, dictionary FROM v1_topics").fetchall():
         models.put_topics(writer, name, dictionary)
         derived.add_kind(writer, kinds.TOPIC_CODE, name, Role.CURRENT)
-    models.mark_garbled(writer)
+    _mark_garbled(writer)
     for table in _SMALL_TABLES:
         writer.rows(f"DROP TABLE v1_{table}")
 
@@ -122,6 +122,14 @@ def _move_models(writer: Writer) -> None:
             known = {(each.name, each.basis) for each in derived.registered(writer)}
             if (kind.name, basis := kind.basis(fingerprints)) not in known:
                 derived.add_kind(writer, kind.name, basis, role)
+
+
+def _mark_garbled(writer: Writer) -> None:
+    """Void the new checksum of a model or dictionary that fails those of its own archive, so that repair finds it."""
+    for table, blob in models.ARCHIVES.items():
+        for number, data in writer.rows(f"SELECT rowid, {blob} FROM {table}").fetchall():
+            if not is_intact(data):
+                writer.rows(f"UPDATE {table} SET checksum = x'' WHERE rowid = ?", number)
 
 
 def _move_batch(writer: Writer) -> int:

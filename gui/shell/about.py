@@ -18,7 +18,7 @@ Pillow: MIT-CMU
 pillow-heif: BSD; its builds, with libheif and x265: GPL 2
 pillow-jxl-plugin: GPL 3; libjxl: BSD
 rawpy: MIT; LibRaw: LGPL 2.1
-Typer, Rich, platformdirs, watchfiles, filelock: MIT
+Typer, Rich, platformdirs, watchfiles, filelock, xattr, CFFI: MIT
 Material Design Icons: Apache 2.0"""
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inlier.engine.api import Library
-from inlier.engine.model.file import shipped_model
-from inlier.engine.search import parts
+from inlier.engine.store import decisions
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent))
@@ -19,12 +18,9 @@ import samples  # noqa: E402
 
 def small_model():
     """Few words and no texture, so that the archive is small."""
-    model = shipped_model()
-    words, texture = model.vocabulary, model.texture
-    return replace(
-        model,
-        vocabulary=replace(words, branches=words.branches[:32], leaves=words.leaves[:32, :16]),
-        texture=replace(texture, axes=0 * texture.axes),
+    return samples.changed_model(
+        vocabulary=lambda words: replace(words, branches=words.branches[:32], leaves=words.leaves[:32, :16]),
+        texture=lambda texture: replace(texture, axes=0 * texture.axes),
     )
 
 
@@ -40,13 +36,7 @@ with TemporaryDirectory() as temporary:
         library.topics.learn()
         library.dismiss(*library.duplicates())
         (kept / "coffee.descriptor").write_bytes(library.descriptor(photos / "coffee.jpg", "2k"))
-        record = library._record
-        parts.save(record)
-        for table in ("files", "folders", "directories"):
-            moved = [
-                (path.replace(os.fsencode(photos), b"/photos"), path)
-                for path in record.column(f"SELECT path FROM {table}")
-            ]
-            record.for_each(f"UPDATE {table} SET path = ? WHERE path = ?", moved)
-        record.rows("VACUUM")
+        with decisions.deciding(library._store) as writer:
+            decisions.move_paths(writer, os.fsencode(photos), b"/photos")
+        samples.run_sql(library, "VACUUM")  # so that no free page keeps the temporary paths
     shutil.make_archive(str(HERE / sys.argv[1]), "zip", kept)
