@@ -117,19 +117,19 @@ def test_screening_weighs_the_matches_that_agree():
     symbols, others = random.integers(3, size=(2, 100, 96), dtype=np.uint8)
     bins = random.integers(12, size=100, dtype=np.uint8)
     choices = np.column_stack([(bins + 1) % 12, bins])
-    sieve, moved = (
+    binned, moved = (
         BinnedFeatures.of(features(frames, symbols), choices[:70]),
         features(frames + np.array([9, 5, 0, 0]), symbols),
     )
-    assert rough_weight(sieve, moved, bins) == pytest.approx(70, abs=1)
-    assert rough_weight(sieve, moved, (bins + 1) % 12) == pytest.approx(70, abs=1)
-    assert rough_weight(sieve, moved, (bins + 2) % 12) < 2
-    assert rough_weight(sieve, features(random.permutation(frames), symbols), bins) < 10
-    assert rough_weight(sieve, features(frames, others), bins) < 1
+    assert rough_weight(binned, moved, bins) == pytest.approx(70, abs=1)
+    assert rough_weight(binned, moved, (bins + 1) % 12) == pytest.approx(70, abs=1)
+    assert rough_weight(binned, moved, (bins + 2) % 12) < 2
+    assert rough_weight(binned, features(random.permutation(frames), symbols), bins) < 10
+    assert rough_weight(binned, features(frames, others), bins) < 1
     nothing = features(frames[:0], symbols[:0])
     assert (
         rough_weight(BinnedFeatures.of(nothing, choices[:0]), moved, bins)
-        == rough_weight(sieve, nothing, bins[:0])
+        == rough_weight(binned, nothing, bins[:0])
         == 0
     )
 

@@ -85,7 +85,10 @@ def _strongest(l0: Number, l1: Number, l2: Number, l3: Number, sign: Number) -> 
 def _scan_octave(
     octave: np.ndarray, index: int, rows: np.ndarray, flags: np.ndarray, flag_words: np.ndarray, points: np.ndarray
 ) -> int:
-    """`rows` keeps the last three rows of the four responses, and of the maps of maxima and minima."""
+    """Add an octave's extrema to `points`, and return their number.
+
+    `rows` keeps the last three rows of the four responses, and of the maps of maxima and minima.
+    """
     _, height, width = octave.shape
     count = 0
     for y in range(_BORDER - 1, height - _BORDER + 1):

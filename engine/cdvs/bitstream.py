@@ -44,12 +44,12 @@ class Codec:
 
     @cached_property
     def fingerprint(self) -> bytes:
-        """Of every table that gives a file's bits their meaning."""
+        """A checksum of every table that gives a file's bits their meaning."""
         tables = (*astuple(self.ternary), *astuple(self.mixture), self.weights.masks, *astuple(self.locations))
         return hashlib.sha256(b"".join(table.astype("<f4").tobytes() for table in tables)).digest()[:4]
 
     def encode(self, extraction: Extraction, size: tuple[int, int], length: Length) -> bytes:
-        """With as many of the best features as fit."""
+        """Write a descriptor file with as many of the best features as fit."""
         fisher = self.mixture.fisher(extraction.descriptors[:_GLOBAL_FEATURES])
         scfv = Scfv.compress(fisher, length.components, length.variances)
         signs = np.unpackbits(scfv.words.view(np.uint8), axis=1, bitorder="little")[self._sent(scfv.kept, length)]

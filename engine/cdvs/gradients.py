@@ -44,7 +44,7 @@ def orient(pyramid: list[np.ndarray], points: np.ndarray) -> np.ndarray:
 
 
 def describe_points(pyramid: list[np.ndarray], points: np.ndarray) -> np.ndarray:
-    """Per point, 4 x 4 cells of 8 directions, as bytes."""
+    """Describe each point by 4 x 4 cells of 8 directions, as bytes."""
     histograms = np.zeros((len(points), 128), float32)
     scratch = np.zeros((6, _SIDE**2), float32)
     for index, octave in enumerate(pyramid):

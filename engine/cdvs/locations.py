@@ -71,7 +71,7 @@ def walk(
 
 @lru_cache(maxsize=8)
 def _rings(shape: Size) -> tuple[np.ndarray, np.ndarray]:
-    """Each block's distance from the border, and the blocks from the farthest to the nearest."""
+    """Return each block's distance from the border, and the blocks from the farthest to the nearest."""
     rings = np.minimum.outer(*(np.minimum(np.arange(side), np.arange(side)[::-1]) for side in shape)).astype(np.int16)
     return rings, np.argsort(-rings, axis=None, kind="stable")
 

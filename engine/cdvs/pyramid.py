@@ -11,7 +11,7 @@ _SMALLEST_SIDE = 40
 
 
 def build_pyramid(canvas: np.ndarray) -> list[np.ndarray]:
-    """Per octave, four ever more blurred images as one array."""
+    """Return an array for each octave, of four ever more blurred images."""
     shapes = [canvas.shape]
     while min(shapes[-1]) > _SMALLEST_SIDE:
         shapes.append(tuple((side + 1) // 2 for side in shapes[-1]))

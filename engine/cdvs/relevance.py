@@ -1,4 +1,7 @@
-"""Feature selection: how likely a keypoint is to be matched rightly, as a product of trained probabilities."""
+"""Feature selection: how likely a keypoint is to be matched rightly ([CDVS] "Local feature selection training").
+
+Relevance is the product of one trained probability for each characteristic.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -43,7 +43,7 @@ class Mixture(Tables):
         ).astype(np.float32)
 
     def moments(self, projected: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-        """Per component, the sums of posteriors times 1, x and x squared; and the total log-likelihood."""
+        """Return each component's sums of posteriors times 1, x and x squared, and the total log-likelihood."""
         powers = np.hstack([np.ones((len(projected), 1), np.float32), projected, projected**2])
         likelihoods = powers @ self._quadratic.T
         sums = np.zeros((len(self.weights), powers.shape[1]), np.float32)
@@ -100,7 +100,7 @@ class Scfv:
         return cls(kept, np.packbits(signs, axis=1, bitorder="little").view("<u4"))
 
     def to_bytes(self) -> bytes:
-        """As the library stores it, with both kinds of bits."""
+        """Pack both kinds of bits, as the library stores them."""
         return np.packbits(self.kept, bitorder="little").tobytes() + self.words.tobytes()
 
 

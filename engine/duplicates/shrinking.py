@@ -52,7 +52,7 @@ def _sampled(way: Image.Resampling, image: Image.Image, size: tuple[int, int], b
 
 
 def _averaged(image: Image.Image, size: tuple[int, int], box: Box) -> Image.Image:
-    """By the exact area that each new pixel covers, which Pillow's BOX only approximates."""
+    """Shrink by the exact area that each new pixel covers, which Pillow's BOX only approximates."""
     finer = 4
     return image.resize((finer * size[0], finer * size[1]), Image.Resampling.BOX, box).reduce(finer)
 

@@ -20,7 +20,7 @@ def check_removal(store: Store, spare: Photo, keeper: Photo) -> None:
 def trash_spares(
     store: Store, members: Sequence[Member], move: Callable[[Path], None], control: Control, on_progress: OnProgress
 ) -> dict[Member, str | None]:
-    """For each member that was tried before any cancelling, give None if it went, or else why it stayed."""
+    """Move spares until cancelled. For each member that was tried, give None if it went, or else why it stayed."""
     store.require_writable()
     safety, outcomes = Safety(store), dict[Member, str | None]()
     # Folder by folder, so that each is listed once.

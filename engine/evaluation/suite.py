@@ -90,7 +90,7 @@ def read_suite(file: Path) -> Suite:
 
 
 def summarise(answers: Iterable[Answer]) -> dict[str, dict[str, float]]:
-    """Per set, and `overall`. Sets named `family-kind` count as one family there."""
+    """Average the measures of each set, and `overall`, where sets named `family-kind` count as one family."""
     sets, families = defaultdict(list), defaultdict(list)
     for answer in answers:
         sets[answer.question.set].append(answer.measures)
@@ -106,18 +106,18 @@ def _means(rows: list[dict[str, float]]) -> dict[str, float]:
     return {key: float(mean(row[key] for row in rows if key in row)) for key in keys}
 
 
-def pairs_of(suite: Suite, photos: Sequence[Path], strangers: int = 3) -> list[tuple[Path, list[Path], list[Path]]]:
-    """For each query: its matching photos, and a few photos drawn at random that don't match."""
+def pairs_of(suite: Suite, photos: Sequence[Path], unrelated: int = 3) -> list[tuple[Path, list[Path], list[Path]]]:
+    """Pair each query with its matching photos, and with a few drawn at random that don't match."""
     random = np.random.default_rng(0)
     pairs = []
     for question in suite.questions:
-        drawn = {photos[at] for at in random.integers(len(photos), size=strangers)}
+        drawn = {photos[at] for at in random.integers(len(photos), size=unrelated)}
         wrong = drawn - question.relevant - question.ignore - {question.query}
         pairs.append((question.query, sorted(question.relevant), sorted(wrong)))
     return pairs
 
 
 def true_positive_rate(matching: Sequence[float], others: Sequence[float]) -> float:
-    """At the threshold that lets 1% of the others through."""
+    """Give the share of matching pairs above the threshold that lets 1% of the others through."""
     threshold = np.quantile(others, 1 - FALSE_POSITIVES, method="higher") if len(others) else -np.inf
     return float(np.mean(np.array(matching) > threshold))

@@ -1,4 +1,4 @@
-"""The rate-distortion comparison: topic signatures beside other global descriptors."""
+"""The rate-distortion comparison ([CTD] §4.1 and §4.2): topic signatures beside other global descriptors."""
 
 import time
 from collections import defaultdict

@@ -60,7 +60,7 @@ class Picture:
 
 
 def use_one_thread() -> None:
-    """For a process that is one of many."""
+    """Keep the decoders to one thread, in a process that is one of many."""
     pillow_heif.options.DECODE_THREADS = AvifImagePlugin.DEFAULT_MAX_THREADS = 1
     JpegXLImagePlugin.DECODE_THREADS = 0
 

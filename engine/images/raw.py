@@ -20,7 +20,7 @@ class Raw(NamedTuple):
 
 
 def open_raw(stream: BinaryIO, scale_for: Callable[[int, int], float]) -> Raw | None:
-    """None if LibRaw does not know the file."""
+    """Open a RAW file, or return None if LibRaw does not know it."""
     stream.seek(0)
     raw = rawpy.RawPy()
     with raw:

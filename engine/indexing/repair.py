@@ -20,7 +20,7 @@ _TICKS_A_REPORT = 500  # rows
 
 
 def repair(location: Path, model: models.ModelFile | None, control: Control, on_progress: OnProgress) -> RepairReport:
-    """`model` stands in for the library's own if that is lost; by default the shipped one does."""
+    """Check a library and mend it. `model` stands in for its own if that is lost; by default the shipped one does."""
     file = location / FILE_NAME
     if not (file.exists() or (location / COPY_NAME).exists()):
         raise LibraryError(f"There is no library in {location}.")

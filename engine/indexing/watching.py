@@ -31,7 +31,7 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
         return not path.is_relative_to(library) and (path.suffix.lower() in EXTENSIONS or not path.is_file())
 
     def ticks(watched: list[Path]) -> Iterator[set[tuple[watchfiles.Change, str]] | None]:
-        """None if the watch has failed."""
+        """Yield each batch of changes, or None if the watch has failed."""
         try:
             if watched:
                 yield from watchfiles.watch(

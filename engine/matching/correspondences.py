@@ -26,7 +26,7 @@ class Correspondences(NamedTuple):
 
 
 def cosine_weight(ratios: np.ndarray) -> np.ndarray:
-    """Close to the probability that a match with this ratio is right."""
+    """Approximate the chance that a match with this ratio is right ([CDVS] "Weighted matching training")."""
     return np.cos(np.pi / 2 * ratios)
 
 

@@ -41,7 +41,7 @@ def distrat(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _log_distances(positions: np.ndarray) -> np.ndarray:
-    """In bins."""
+    """Give the logarithm of the distance between every two points, in units of a histogram's bin."""
     x, y = positions.T
     return np.log((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2 + np.float32(1e-6)) / np.float32(2 * _BIN)
 

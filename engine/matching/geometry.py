@@ -19,7 +19,7 @@ _LEVEL_SLOPE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    """In canvas pixels."""
+    """The correspondences of two pictures, and the transform that the inliers agree on, in canvas pixels."""
 
     matches: Correspondences
     ends: np.ndarray  # (x and y in the first picture, x and y in the second) x match

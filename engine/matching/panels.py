@@ -57,7 +57,7 @@ def has_seams(grey: np.ndarray, corners: np.ndarray) -> bool:
 
 
 def _breaks(grey: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """For each side, the change across it against the change beside it."""
+    """Measure, for each side, the change across it against the change beside it."""
     along = np.linspace(0.1, 0.9, 24)[:, None, None]
     sides = np.roll(corners, -1, axis=0) - corners
     outwards = sides[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(sides, axis=1, keepdims=True), 1e-9)

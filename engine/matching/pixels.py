@@ -29,7 +29,7 @@ class Alignment(NamedTuple):
 def align(
     a: np.ndarray, b: np.ndarray, homography: np.ndarray, outline: np.ndarray, tiles_across: int = 16
 ) -> Alignment:
-    """`a` and `b` are grey; the homography leads from `a` to `b`, and the outline lies in `a`."""
+    """Warp one grey picture onto another. The homography leads from `a` to `b`, and the outline lies in `a`."""
     zoom = zoom_at(homography, outline.mean(axis=0))
     small_a, shrink_a = _shrunk(a, zoom)
     small_b, shrink_b = _shrunk(b, 1 / zoom)

@@ -20,7 +20,7 @@ class BinnedFeatures(NamedTuple):
 
     @classmethod
     def of(cls, features: Features, bins: np.ndarray) -> "BinnedFeatures":
-        """`bins` is feature x choice, in bytes. Features beyond its length are left out."""
+        """Sort features into `bins`, which is feature x choice, in bytes. Those beyond its length are left out."""
         owners = np.argsort(bins, axis=None, kind="stable") // bins.shape[1]
         starts = np.concatenate([[0], np.cumsum(np.bincount(bins.ravel(), minlength=256))])
         return cls(starts, features.lanes.take(owners, axis=1), features.frames.take(owners, axis=0))

@@ -17,7 +17,7 @@ _STIFFNESS = 2e-3  # with few inliers, pulls the fit towards a plain turn, zoom 
 
 
 def local_similarities(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Per match, the zoom and the cosine and sine of the turn between its two frames."""
+    """Give each match's zoom, and the cosine and sine of the turn between its two frames."""
     turn = b[:, 3] - a[:, 3]
     return np.array([b[:, 2] / a[:, 2], np.cos(turn), np.sin(turn)])
 

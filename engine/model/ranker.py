@@ -17,7 +17,7 @@ BIAS = "bias"  # the weight that is always added
 
 @dataclass(frozen=True)
 class FileRanker:
-    """For descriptor files of one length."""
+    """The weights and thresholds for descriptor files of one length."""
 
     weights: Weights
     pair_threshold: float  # the inlier weight that 1% of unrelated pairs reach

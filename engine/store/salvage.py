@@ -97,7 +97,7 @@ def finish(writer: Writer) -> None:
 
 
 def _open_leniently(file: Path) -> sqlite3.Connection:
-    """With a writable schema, SQLite bears with a file that is cut short and with garbled definitions."""
+    """Open with a writable schema, so that SQLite bears with a file that is cut short or has garbled definitions."""
     if not file.exists():
         return sqlite3.connect(":memory:")
     db = connect_frozen(file)

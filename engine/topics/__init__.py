@@ -1,0 +1,1 @@
+"""The Compact Topical Descriptor. [CTD] is Duan, Ji, Chen and Gao, "Towards Compact Topical Descriptors"."""

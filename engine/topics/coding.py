@@ -1,8 +1,10 @@
-"""Sparse topical coding of one photo (the Compact Topical Descriptor, with the paper's slips mended).
+"""Sparse topical coding of one photo ([CTD] §2.2 and §2.3).
 
 With word counts w, a dictionary M, word codes s and an image code x, all non-negative, a photo's objective is
 
     sum over its words of [ s·M − w log(s·M) + γ |s − x|² + ρ |s|₁ ]  +  λ |x|₁
+
+This is equations 6 and 7, with the squared distance of equations 8 and 11 where 7 prints an L1 distance.
 """
 
 import math
@@ -60,7 +62,10 @@ def code_photo(
     start: np.ndarray | None = None,
     pull: np.ndarray | float = 0,
 ) -> Coding:
-    """`by_word` is the dictionary as word x topic. `pull` is the gradient of any ranking loss at the image code."""
+    """Minimise a photo's objective over its word codes and its image code.
+
+    `by_word` is the dictionary as word x topic. `pull` is the gradient of any ranking loss at the image code.
+    """
     columns = np.ascontiguousarray(by_word[bag.words].T)
     topics = len(columns)
     image = np.full(topics, 1 / topics, float32) if start is None else start.copy()
@@ -85,7 +90,7 @@ def _descend(
     words: np.ndarray,
     expected: np.ndarray,
 ) -> None:
-    """Each coordinate in closed form. Words are independent given the image code, so they go side by side."""
+    """Update each coordinate in closed form. Words are independent given the image code, so they go side by side."""
     two, zero = float32(2), float32(0)
     for _ in range(sweeps):
         for n in range(len(counts)):  # afresh, since rounding errors add up
@@ -98,10 +103,11 @@ def _descend(
             for n in range(len(counts)):
                 m = row[n]
                 others, tau = max(expected[n] - codes[n] * m, FLOOR), m + offset
-                # The larger root of 2γm s² + b s + c, in the form that does not cancel and that holds at m = 0.
+                # Equation 10 is 2γm s² + b s + c = 0, where the paper's c has x for m. This form of its larger root
+                # does not cancel, and holds at m = 0.
                 b, c = two * coupling * others + m * tau, others * tau - counts[n] * m
                 root = math.sqrt((two * coupling * others - m * tau) ** 2 + float32(8) * coupling * m * m * counts[n])
                 code = max((-two * c if b > 0 else root - b) / (b + root if b > 0 else two * two * coupling * m), zero)
                 codes[n], expected[n] = code, others + code * m
                 total += code
-            image[k] = max(total / len(counts) - truncation[k], zero)
+            image[k] = max(total / len(counts) - truncation[k], zero)  # equation 12

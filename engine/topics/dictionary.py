@@ -1,4 +1,4 @@
-"""The dictionary step: projected gradient on the simplex, from sums that are gathered photo by photo."""
+"""The dictionary step ([CTD] §2.3): projected gradient on the simplex, from sums gathered photo by photo."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class Evidence:
         _add(bag.words, bag.counts / coding.expected, coding.words, coding.columns, self.mass, self.explained)
 
     def bound(self, by_word: np.ndarray) -> np.ndarray:
-        """Per topic."""
+        """Give the bound on the loss for each topic."""
         return (self.mass * by_word - self.explained * np.log(by_word + np.float32(1e-30))).sum(axis=0, dtype=float)
 
 
@@ -39,7 +39,7 @@ def _add(
 
 
 def improve(by_word: np.ndarray, evidence: Evidence) -> np.ndarray:
-    """One step for each topic, halved until it lowers the bound.
+    """Take one step for each topic, halved until it lowers the bound.
 
     Word probabilities differ by orders of magnitude, so the gradient and the projection are both scaled by them.
     """
@@ -56,7 +56,7 @@ def improve(by_word: np.ndarray, evidence: Evidence) -> np.ndarray:
 
 
 def onto_simplex(points: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """Each column's nearest distribution, where a squared difference counts 1 / scale (Michelot's method)."""
+    """Find each column's nearest distribution, where a squared difference counts 1 / scale (Michelot's method)."""
     active = scales > 0
     while True:
         shift = (points.sum(axis=0, where=active, dtype=float) - 1) / scales.sum(axis=0, where=active, dtype=float)

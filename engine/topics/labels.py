@@ -38,6 +38,7 @@ def labels_from(source: str | Path | None, photos: Sequence[Photo]) -> Labels:
 
 
 def _regions(places: Mapping[int, tuple[float, float]]) -> Labels:
+    """Label each place with its region, found by k-means ([CTD] §4.2)."""
     if not places:
         return Labels({})
     count = min(len(set(places.values())), round((len(places) / 2) ** 0.5), _MOST_REGIONS)

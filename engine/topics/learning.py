@@ -30,7 +30,7 @@ class Round(NamedTuple):
 
 
 def first_dictionary(bags: Sequence[Bag], seeds: np.ndarray, topics: int, vocabulary: int) -> np.ndarray:
-    """Each topic starts as the words of the photos that `seeds` gives it, blended with those of all photos."""
+    """Start each topic as the words of the photos that `seeds` gives it, blended with those of all photos."""
     counts = np.zeros((vocabulary, topics), np.float32)
     for bag, topic in zip(bags, seeds, strict=True):
         counts[bag.words, topic] += bag.counts
@@ -46,7 +46,10 @@ def rounds(
     triplets: np.ndarray = _NO_TRIPLETS,
     tick: Tick = lambda: None,
 ) -> Iterator[Round]:
-    """Word codes are held for one photo at a time."""
+    """Yield round after round of [CTD] Algorithm 1, which minimises equation 5, or 14 with labels.
+
+    Word codes are held for one photo at a time.
+    """
     topics = by_word.shape[1]
     codes, weights = np.full((len(bags), topics), 1 / topics, np.float32), np.ones(topics, np.float32)
     while True:
@@ -75,7 +78,10 @@ def learn(
 def cross_validate(
     bags: Sequence[Bag], seeds: np.ndarray, vocabulary: int, random: np.random.Generator, tick: Tick = lambda: None
 ) -> Penalties:
-    """The penalties under which the signature of half a held-out photo's words best predicts the other half."""
+    """Choose λ, γ and ρ ([CTD] footnote 1).
+
+    The best are those under which the signature of half a held-out photo's words best predicts the other half.
+    """
     chosen = np.argsort(seeds + random.random(len(seeds)))[:_VALIDATION_PHOTOS]  # whole seed groups
     _, groups = np.unique(seeds[chosen], return_inverse=True)
     topics = min(groups.max() + 1, _VALIDATION_TOPICS)

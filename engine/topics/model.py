@@ -46,12 +46,12 @@ class TopicModel:
         return self.weights[1 + (self.regions @ on_sphere(np.array([place]))[0]).argmax()]
 
     def bag_of(self, hits: np.ndarray, place: tuple[float, float] | None = None) -> np.ndarray:
-        """The share of each word that a signature stands for."""
+        """Give the share of each word that a signature stands for."""
         weights = self.weights_near(place)[hits] + 1e-6
         return self.by_word[:, hits] @ (weights / weights.sum()).astype(np.float32)
 
     def word_gains(self, bag: np.ndarray) -> np.ndarray:
-        """What each of a photo's words adds to its score: how much likelier the bag makes it than the library does."""
+        """Give what each word adds to a photo's score: how much likelier the bag makes it than the library does."""
         return np.log((bag / (self.by_word.mean(axis=1) + 1e-9) + 1) / 2)
 
     def to_bytes(self) -> bytes:
@@ -76,7 +76,7 @@ def on_sphere(places: np.ndarray) -> np.ndarray:
 
 
 def clusters(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's cluster, and their centres."""
+    """Run k-means, and return each point's cluster and the centres."""
     cv2.setRNGSeed(1)
     labels = np.zeros((len(points), 1), np.int32)
     until = cv2.TERM_CRITERIA_MAX_ITER, 15, 0
@@ -93,7 +93,7 @@ def fit_topics(
     regions: np.ndarray | None = None,
     tick: Callable[[], None] = lambda: None,
 ) -> TopicModel:
-    """With `regions`, each label is the index of one."""
+    """Learn a dictionary with its weights and its Huffman code. With `regions`, each label is the index of one."""
     regions = np.empty((0, 3)) if regions is None else regions
     topics, triplets = seeds.max() + 1, supervision.draw_triplets(labels, np.random.default_rng(0))
     start = learning.first_dictionary(bags, seeds, topics, vocabulary)

@@ -1,4 +1,4 @@
-"""A photo's signature: which topics it hits, as Huffman-coded gaps, and that as a short text."""
+"""A photo's signature ([CTD] §4.2): which topics it hits, as Huffman-coded gaps, and that as a short text."""
 
 import base64
 import heapq
@@ -17,7 +17,7 @@ _LOOKALIKES = str.maketrans("018", "OIB")  # base 32 has no such digits
 
 
 def strongest(code: np.ndarray, most: int = MOST_HITS, faint: float = _FAINT) -> np.ndarray:
-    """The topics that a code hits, in ascending order."""
+    """List the topics that a code hits, in ascending order."""
     best = np.argsort(-code, kind="stable")[:most]
     return np.sort(best[code[best] > faint * code.max()])
 

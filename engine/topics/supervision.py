@@ -1,4 +1,4 @@
-"""Topic weights from partial labels: a hinge on weighted squared distances between image codes."""
+"""Topic weights from partial labels ([CTD] §2.4): a hinge on weighted squared distances between image codes."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -12,7 +12,7 @@ _STEPS = 60
 
 
 def draw_triplets(labels: Sequence[Hashable | None], random: np.random.Generator) -> np.ndarray:
-    """Rows of a photo, one with its label, and one with another label."""
+    """Draw rows of a photo, one with its label, and one with another label."""
     groups = defaultdict(list)
     for photo, label in enumerate(labels):
         if label is not None:
@@ -37,12 +37,13 @@ def _gaps(codes: np.ndarray, triplets: np.ndarray) -> np.ndarray:
 
 
 def ranking_loss(weights: np.ndarray, codes: np.ndarray, triplets: np.ndarray) -> float:
+    """Give what labels add to the objective in equation 14. A hinge stands for equation 13, which is unbounded."""
     hinge = np.maximum(_MARGIN + _gaps(codes, triplets) @ weights, 0).sum()
     return float(STRENGTH / _TRIPLETS * hinge + np.square(weights - 1).sum() / 2)
 
 
 def fit_weights(codes: np.ndarray, triplets: np.ndarray) -> np.ndarray:
-    """Projected subgradient descent. Weights rest at 1, not 0, so that a topic without labels still counts."""
+    """Fit f by projected subgradient descent. It rests at 1, not 0, so that a topic without labels still counts."""
     gaps, weights = STRENGTH / _TRIPLETS * _gaps(codes, triplets), np.ones(codes.shape[1], np.float32)
     best, lowest = weights, np.inf
     for step in range(1, _STEPS):
@@ -54,7 +55,7 @@ def fit_weights(codes: np.ndarray, triplets: np.ndarray) -> np.ndarray:
 
 
 def pulls(weights: np.ndarray, codes: np.ndarray, triplets: np.ndarray) -> np.ndarray:
-    """The gradient of the ranking loss at each image code, which shifts its truncated mean."""
+    """Give the gradient of the ranking loss at each image code, which shifts its truncated mean (equation 15)."""
     photo, like, unlike = triplets[_MARGIN + _gaps(codes, triplets) @ weights > 0].T
     gradient = np.zeros_like(codes)
     for target, towards, away in ((photo, unlike, like), (like, like, photo), (unlike, photo, unlike)):

@@ -1,0 +1,1 @@
+"""Fitting a model. [CDVS] is MPEG's description of the training procedures of its CDVS Test Model, section 2."""

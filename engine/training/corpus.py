@@ -57,7 +57,7 @@ class Corpus:
         return [given[at] for at in random.permutation(len(given))[:most_given]] + made
 
     def each(self, stage: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        """In order, on all cores, passing over what cannot be read."""
+        """Yield the work's results in order, using all cores and passing over what cannot be read."""
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for start in range(0, len(items), _AHEAD):
                 self.on_progress(stage, start, len(items))
@@ -68,7 +68,7 @@ class Corpus:
 
 
 def read_groups(file: Path) -> list[list[Path]]:
-    """A JSON list of groups, each a list of paths relative to the file."""
+    """Read a JSON list of groups, each a list of paths relative to the file."""
     try:
         listed = json.loads(file.read_bytes())
         if not isinstance(listed, list) or not all(isinstance(group, list) for group in listed):
@@ -82,7 +82,7 @@ def read_groups(file: Path) -> list[list[Path]]:
 
 
 def _warped(pixels: np.ndarray, random: np.random.Generator) -> Picture:
-    """As if shot again from elsewhere: nearer, slanted, perhaps turned, in other light, and noisier."""
+    """Change a picture as if it were shot again: nearer, slanted, perhaps turned, in other light, and noisier."""
     height, width = pixels.shape[:2]
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (width / 2, height / 2)
     zoom = np.exp(random.uniform(-1.1, 0.3))

@@ -19,7 +19,7 @@ from inlier.engine.search.sources.scfv import scfv_evidence
 from inlier.engine.search.stored import highest
 from inlier.engine.training.corpus import View
 from inlier.engine.training.draft import Draft
-from inlier.engine.training.trial_library import RIGHT, Question, fit_weights
+from inlier.engine.training.validation import RIGHT, Question, fit_weights
 
 FALSE_POSITIVES = 0.01
 _RATIO_BINS = 24
@@ -49,7 +49,8 @@ def train_weights(draft: Draft) -> None:
 
 
 def train_thresholds(draft: Draft) -> None:
-    extractor, (library, questions) = draft.extractor, draft.trials
+    """Fit each length's ranking, and the inlier weights that 1% of unrelated pairs and searches reach."""
+    extractor, (library, questions) = draft.extractor, draft.validation
     signatures, crowd = [photo.scfv for photo in library], set(draft.corpus.photos)
 
     def search(question: Question, descriptor: Descriptor) -> Evidence:

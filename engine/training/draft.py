@@ -19,7 +19,7 @@ from inlier.engine.model.file import Model
 from inlier.engine.model.ranker import Ranker
 from inlier.engine.training.clusters import principal_axes
 from inlier.engine.training.corpus import Corpus, View
-from inlier.engine.training.trial_library import Question, Stored, trial_library
+from inlier.engine.training.validation import Question, Stored, validation_set
 
 Half = TypeVar("Half", Extractor, Ranker)
 
@@ -98,8 +98,8 @@ class Draft:
         return sample.mean(axis=0), variances, levelling @ axes
 
     @cached_property
-    def trials(self) -> tuple[list[Stored], list[Question]]:
-        return trial_library(self.corpus, self.extractor)
+    def validation(self) -> tuple[list[Stored], list[Question]]:
+        return validation_set(self.corpus, self.extractor)
 
     def _label(self, pair: tuple[View, View]) -> Labels | None:
         both = [unselected(view.picture(), _PER_PAIR_PHOTO, self.corpus.seed) for view in pair]

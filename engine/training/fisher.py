@@ -21,6 +21,7 @@ _MOST_PHOTOS = 4000
 
 
 def train_global(draft: Draft) -> None:
+    """Fit the tables of the Fisher vector ([CDVS] "Global descriptor training"), then Inlier's dense projections."""
     draft.put(mixture=_fit_mixture(draft))
     draft.put(scfv=_fit_scfv_weights(draft))
 
@@ -52,7 +53,7 @@ def _fit_mixture(draft: Draft) -> Mixture:
 
 
 def em_step(mixture: Mixture, projected: list[np.ndarray]) -> tuple[Mixture, float]:
-    """The next mixture, and the mean log-likelihood under this one."""
+    """Return the next mixture, and the mean log-likelihood under this one."""
     totals: list = [0.0] * 4
     for chunk in projected:
         totals = [total + np.array(part, float) for total, part in zip(totals, mixture.moments(chunk), strict=True)]
@@ -69,8 +70,8 @@ def _fit_scfv_weights(draft: Draft) -> ScfvWeights:
         return [Analysis(view.picture(), draft.extractor).scfv for view in pair]
 
     pairs = list(draft.corpus.each("Weighing SCFV bits", describe, draft.corpus.matching_pairs(600, warps=300)))
-    strangers = [[a, b] for (a, _), (_, b) in zip(pairs, pairs[1:] + pairs[:1], strict=True)]
-    (true_at, true_bits), (false_at, false_bits) = _differences(pairs), _differences(strangers)
+    unrelated = [[a, b] for (a, _), (_, b) in zip(pairs, pairs[1:] + pairs[:1], strict=True)]
+    (true_at, true_bits), (false_at, false_bits) = _differences(pairs), _differences(unrelated)
     whole = [_match_given_distance(true_bits[:, half], false_bits[:, half]) for half in range(2)]
     telling = _bit_rates(false_at, false_bits[:, 0]) - _bit_rates(true_at, true_bits[:, 0])
     masks = np.argsort(np.argsort(-telling, axis=1), axis=1) < MASKED_BITS
@@ -79,7 +80,7 @@ def _fit_scfv_weights(draft: Draft) -> ScfvWeights:
 
 
 def _differences(pairs: list[list[Scfv]]) -> tuple[np.ndarray, np.ndarray]:
-    """Each component that both of a pair kept, and its differing bits as (mean, variance) x bit."""
+    """Return each component that both of a pair kept, and its differing bits as (mean, variance) x bit."""
     components = np.concatenate([np.flatnonzero(a.kept & b.kept) for a, b in pairs])
     words = np.concatenate([a.words[b.kept[a.kept]] ^ b.words[a.kept[b.kept]] for a, b in pairs])
     return components, np.unpackbits(words.view(np.uint8), bitorder="little").reshape(-1, 2, DIMENSIONS)

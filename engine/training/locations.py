@@ -1,4 +1,4 @@
-"""Training for location coding, with the approximations of the CDVS training procedures."""
+"""Training for location coding, with the approximations of [CDVS] "Location coding context training"."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +21,7 @@ _MEASURED_COUNTS = 3
 
 
 class Statistics(NamedTuple):
-    """Of some photos at one length."""
+    """What the maps of some photos hold at one length."""
 
     features: float  # a photo
     contexts: np.ndarray  # context x (empty, occupied)
@@ -48,7 +48,7 @@ def train_locations(draft: Draft) -> None:
 
 
 def maps_at(photos: Sequence[Extraction], length: Length) -> list[np.ndarray]:
-    """With about as many features as a file of that length has room for."""
+    """Map each photo's best features, about as many as a file of that length has room for."""
     sign_bits = MASKED_BITS if length.masked else DIMENSIONS * (1 + length.variances)
     room = 8 * (length.budget - 24) - COMPONENTS - length.components * sign_bits
     count = min(int(room / (6.4 * length.groups + 9)), length.most_features)
@@ -56,7 +56,7 @@ def maps_at(photos: Sequence[Extraction], length: Length) -> list[np.ndarray]:
 
 
 def bits_a_feature(contexts: LocationContexts, maps: list[np.ndarray]) -> tuple[float, float]:
-    """With the contexts, and with the one best probability for every block."""
+    """Measure the cost of a location with the contexts, and with the one best probability for every block."""
     statistics = _count(maps)
     chance = ONE * statistics.contexts[:, 1].sum() / statistics.contexts.sum()
     plain = LocationContexts(contexts.counts, np.array([0, chance, chance, 0]), np.zeros(3))
@@ -73,7 +73,7 @@ def _count(maps: list[np.ndarray]) -> Statistics:
 
 
 def _line(contexts: np.ndarray) -> tuple[float, float, float]:
-    """A, B, and the slope of a regression line through B."""
+    """Return A, B, and the slope of a regression line through B."""
     seen = contexts.sum(axis=1)
     chances = ONE * (contexts[:, 1] + 0.01) / (seen + 1)
     neighbours = np.arange(CENTRAL)

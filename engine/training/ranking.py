@@ -12,7 +12,7 @@ from inlier.engine.search.sources.words import word_evidence
 from inlier.engine.signatures.dense import likeness
 from inlier.engine.signatures.words import QUERY_CHOICES
 from inlier.engine.training.draft import Draft
-from inlier.engine.training.trial_library import RIGHT, Question, fit_weights
+from inlier.engine.training.validation import RIGHT, Question, fit_weights
 
 _CANDIDATES = 60  # from each of words, texture and colour
 _BEFORE_VERIFYING = ("words", "texture", "colour")
@@ -20,7 +20,7 @@ _AFTER_VERIFYING = (*_BEFORE_VERIFYING, "inliers", "upright inliers")
 
 
 def train_ranking(draft: Draft) -> None:
-    extractor, (library, questions) = draft.extractor, draft.trials
+    extractor, (library, questions) = draft.extractor, draft.validation
     inverted_file = build_inverted_file(lambda: enumerate(photo.words for photo in library))
     dense = np.array([photo.dense for photo in library])
 

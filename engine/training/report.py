@@ -19,7 +19,7 @@ _NAMES = [length.name for length in LENGTHS]
 
 
 def write_report(file: Path, model: Model, findings: Mapping[str, Any]) -> None:
-    """`findings` has only what the procedures that ran have measured."""
+    """Write the page. `findings` has only what the procedures that ran have measured."""
     parts = [table(model.provenance)]
     for title, figure in _figures(model, findings):
         parts += [element("h2", title), plot(figure, title)]

@@ -17,7 +17,7 @@ _SLATE, _CHALK = (44, 50, 62), (205, 212, 224)
 
 
 def as_image(pixels: np.ndarray) -> QImage:
-    """From RGB or RGBA. OpenCV fills the image's own memory, and lets other threads run meanwhile."""
+    """Convert RGB or RGBA pixels. OpenCV fills the image's own memory, and lets other threads run meanwhile."""
     height, width, channels = pixels.shape
     image = QImage(width, height, QImage.Format.Format_RGB32 if channels == 3 else QImage.Format.Format_ARGB32)
     memory = np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4)
@@ -79,7 +79,7 @@ class Bitmap:
         return QRectF(-0.5, -0.5, self.width, self.height)
 
     def draw(self, painter: QPainter, scale: float) -> None:
-        """`scale` is the painter's. Qt only interpolates, so the level must be near the size that is shown."""
+        """Paint at the painter's `scale`. Qt only interpolates, so the level must be near the size that is shown."""
         if self.levels:
             wanted = self.width * scale * painter.device().devicePixelRatioF()
             level = math.floor(math.log2(self.levels[0].width() / wanted) + 0.2)

@@ -215,7 +215,7 @@ def _spotlight(painter: QPainter, pane: Pane, area: QPolygonF, colour: QColor, d
 
 
 def link_of(comparison: Comparison | None) -> QTransform | None:
-    """From the query's pixels to the photo's."""
+    """Give the transform from the query's pixels to the photo's, if there is one."""
     if comparison is None or comparison.homography is None or not comparison.outline.size:
         return None
     return as_transform(comparison.homography, comparison.outline[0].mean(axis=0))

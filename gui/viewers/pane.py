@@ -64,7 +64,7 @@ class Pane:
         return np.all((screen_points >= low) & (screen_points <= high), axis=1)
 
     def look_at(self, centre: QPointF, zoom: float) -> None:
-        """As nearly as the picture's edges allow."""
+        """Centre the view on a point, as nearly as the picture's edges allow."""
         self.zoom = min(max(zoom, 1), max(_CLOSEST / self.fitting_scale, 4))
         middle = as_array(self.bitmap.rect.center())
         seen = np.array([self.rect.width(), self.rect.height()]) / self.scale

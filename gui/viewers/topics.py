@@ -51,7 +51,7 @@ class PhotoTopicsView(QWidget):
         self.show_photo(None)
 
     def show_photo(self, photo: Photo | None, topic: int | None = None) -> None:
-        """`topic` stands out from the photo's others; by default its strongest does."""
+        """Show a photo's topics. `topic` stands out from the others; by default the strongest does."""
         if self._wanted == (photo, topic):
             return
         self._wanted = photo, topic

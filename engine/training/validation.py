@@ -1,4 +1,4 @@
-"""A small library of training photos, and queries with known answers, to learn decisions from."""
+"""A small library of training photos, and queries with known answers, on which the ranker is fitted."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Question(NamedTuple):
     answers: list[View]
 
 
-def trial_library(corpus: Corpus, extractor: Extractor) -> tuple[list[Stored], list[Question]]:
+def validation_set(corpus: Corpus, extractor: Extractor) -> tuple[list[Stored], list[Question]]:
     def store(view: View) -> Stored:
         photo = Analysis(view.picture(), extractor)
         return Stored(view, photo.words.tobytes(), photo.dense, photo.scfv.to_bytes(), photo.features)
@@ -43,7 +43,7 @@ def trial_library(corpus: Corpus, extractor: Extractor) -> tuple[list[Stored], l
         Question(a, [b]) for a, b in warps
     ]
     views = dict.fromkeys([*map(View, corpus.some_photos(_CROWD)), *(view for group in groups for view in group)])
-    return list(corpus.each("Indexing for trials", store, list(views))), questions
+    return list(corpus.each("Indexing for validation", store, list(views))), questions
 
 
 def fit_weights(searches: Sequence[Evidence], names: Sequence[str]) -> dict[str, float]:
