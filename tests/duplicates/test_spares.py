@@ -1,62 +1,17 @@
 """Ways in which removing a duplicate could lose something, and plain copies that must still be tidied away."""
 
-import json
 import os
-import shutil
 import struct
-import sys
 
 import cv2
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageDraw, ImageEnhance, ImageFilter, PngImagePlugin
-from PIL.ExifTags import IFD, Base
 
-from inlier.engine.api import Role, UnsafeRemoval, read_picture
-from samples import jpeg, photo, prose, save, write
-
-pytestmark = pytest.mark.usefixtures("quick")
-WAYS = Image.Resampling
-BIKE = photo("motorcycle")
-XMP = b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><stars>4</stars></x:xmpmeta>'
-
-
-@pytest.fixture
-def root(tmp_path):
-    (tmp_path / "photos").mkdir()
-    return tmp_path / "photos"
-
-
-@pytest.fixture
-def scan(library, root):
-    """Gives each grouped file's Member, by its path in the folder."""
-
-    def scan_():
-        library.index(root)
-        members = (member for group in library.duplicates() for member in group.members)
-        return {member.photo.path.relative_to(root).as_posix(): member for member in members}
-
-    return scan_
-
-
-def spares(members):
-    return {name for name, member in members.items() if member.safe_to_lose}
-
-
-def keepers(members):
-    return {name for name, member in members.items() if member.role is Role.KEEPER}
-
-
-def resized(image, factor=0.6, way=WAYS.LANCZOS):
-    return image.resize((round(image.width * factor), round(image.height * factor)), way)
-
-
-def exif(taken="2020:01:01 10:00:00", **tags):
-    block = Image.Exif()
-    block[Base.Model] = "One"
-    block[IFD.Exif] = {Base.DateTimeOriginal: taken} | {Base[name]: value for name, value in tags.items()}
-    return block.tobytes()
+from copies import BIKE, WAYS, XMP, exif, keepers, resized, spares, twins, with_red_spot
+from inlier.engine.api import Role, read_picture
+from samples import jpeg, photo, save, write
 
 
 def insert(path, marker, payload, before=b"\xff\xdb"):
@@ -177,12 +132,6 @@ def blurred_in(image, box):
     return image
 
 
-def with_red_spot(image):
-    pixels = np.array(image.convert("YCbCr"))
-    pixels[200:208, 300:308, 2] = 200
-    return Image.fromarray(pixels, "YCbCr").convert("RGB")
-
-
 def nudged(image):
     y, x = np.mgrid[: image.height, : image.width].astype(np.float32)
     shift = 2 * np.exp(-((x - 380) ** 2 + (y - 260) ** 2) / 150)
@@ -223,101 +172,6 @@ def test_small_change_is_seen_in_a_large_picture(scan, root):
     save(resized(large, 0.8), root / "plain.jpg")
     save(resized(write(large, "7", (3200, 2100), 16), 0.8), root / "marked.jpg")
     assert spares(scan()) == {"plain.jpg"}
-
-
-COMPANIONS = {
-    "IMG 1.xmp": XMP,
-    "IMG 1.jpg.xmp": XMP,
-    "img 1.MOV": b"a Live Photo's film",
-    "IMG 1.AAE": b"<plist/>",
-    "IMG 1.wav": b"a memo",
-    "IMG 1.CR3": b"its RAW file",
-    "IMG 1.jpg.supplemental-metadata.json": b"{}",
-    "._IMG 1.jpg": b"\0\5\x16\7com.apple.metadata:_kMDItemUserTags",
-    ".picasa.ini": b"[IMG 1.jpg]\r\nstar=yes",
-    "captions.txt": b"IMG 1.jpg: the garage",
-    "CaptureOne/Settings153/IMG 1.jpg.cos": b"<SL/>",
-}
-
-
-def twins(root, *names):
-    """Identical files, each newer than the one before."""
-    for age, name in enumerate(names):
-        os.utime(save(BIKE, root / name), (1e9 + 1e5 * age,) * 2)
-
-
-def put(path, data):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
-
-
-@pytest.mark.parametrize("companion", COMPANIONS)
-def test_of_twins_the_one_with_a_companion_stays(library, scan, root, companion):
-    twins(root, "old.jpg", "IMG 1.jpg")
-    put(root / companion, COMPANIONS[companion])
-    assert spares(scan()) == {"old.jpg"}
-    assert "companion" in library.duplicates()[0].reason
-
-
-@pytest.mark.parametrize(
-    ("name", "companion"), [("a(1).jpg", "a.jpg(1).json"), ("holiday " * 6 + "1.jpg", ("holiday " * 6)[:46] + ".json")]
-)
-def test_takeouts_odd_names_are_followed(scan, root, name, companion):
-    twins(root, "old.jpg", name)
-    put(root / companion, json.dumps({"description": "The garage"}).encode())
-    assert spares(scan()) == {"old.jpg"}
-
-
-def test_unrelated_files_are_no_companions(scan, root):
-    twins(root, "old.jpg", "a.jpg")
-    for name, data in {"ab.xmp": XMP, "._a.jpg": b"com.apple.quarantine", "list.txt": b"banana.jpg"}.items():
-        put(root / name, data)
-    assert spares(scan()) == {"a.jpg"}
-
-
-@pytest.mark.parametrize(("second_sidecar", "expected"), [(XMP, {"b/x.jpg"}), (XMP.replace(b"4", b"5"), set())])
-def test_twin_with_a_sidecar_goes_only_if_an_equal_one_stays(scan, root, second_sidecar, expected):
-    twins(root, "a/x.jpg", "b/x.jpg")
-    put(root / "a/x.xmp", XMP)
-    put(root / "b/x.xmp", second_sidecar)
-    assert spares(scan()) == expected
-
-
-@pytest.mark.parametrize("companion", ["x.xmp", "captions.txt"])
-def test_companion_in_the_cloud_is_not_downloaded_and_proves_nothing(scan, root, monkeypatch, companion):
-    twins(root, "a/x.jpg", "b/x.jpg")
-    for folder in "ab":
-        put(root / folder / companion, XMP)
-    assert spares(scan()) == {"b/x.jpg"}
-    monkeypatch.setattr("inlier.engine.duplicates.companions.is_placeholder", lambda _: True)
-    assert spares(scan()) == set()
-
-
-def test_smaller_copy_with_a_sidecar_stays_and_its_twin_goes(scan, root):
-    save(BIKE, root / "large.jpg", exif=exif())
-    shutil.copy(save(resized(BIKE), root / "rated.jpg"), root / "twin.jpg")
-    put(root / "rated.xmp", XMP)
-    members = scan()
-    assert spares(members) == {"twin.jpg"}
-    assert "rated.xmp" in members["rated.jpg"].why_it_stays
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only there does Python set extended attributes")
-def test_twin_tagged_in_a_file_manager_stays(scan, root):
-    twins(root, "old.jpg", "tagged.jpg")
-    try:
-        os.setxattr(root / "tagged.jpg", "user.xdg.tags", b"family")
-    except OSError:
-        pytest.skip("this disk has no extended attributes")
-    assert spares(scan()) == {"old.jpg"}
-
-
-def test_sidecar_written_after_the_scan_stops_the_removal(library, scan, root):
-    twins(root, "old.jpg", "new.jpg")
-    spare = scan()["new.jpg"]
-    put(root / "new.xmp", XMP)
-    with pytest.raises(UnsafeRemoval, match=r"new\.xmp"):
-        library.check_removal(spare.photo, spare.covered_by)
 
 
 def zero_a_block(path):
@@ -404,66 +258,6 @@ def test_copy_of_a_version_is_covered_by_that_version(scan, root):
     save(BIKE.convert("L"), root / "grey.jpg")
     save(resized(BIKE.convert("L")), root / "small.jpg")
     assert scan()["small.jpg"].covered_by.path.name == "grey.jpg"
-
-
-def bill(amount):
-    return write(resized(prose(0, 20), 2), f"Total due: {amount}", (100, 2000), 26, fill="black")
-
-
-@pytest.mark.parametrize("factor", [1, 0.6])
-def test_pages_that_differ_in_a_digit_stay_apart_even_beside_a_blurred_copy(library, scan, root, factor):
-    save(bill("1,360.00"), root / "first.png")
-    save(resized(bill("1,860.00"), factor), root / "second.png")
-    assert not scan()
-    save(resized(bill("1,360.00"), 0.15), root / "tiny.png")
-    assert len(scan()) == 2
-
-
-@pytest.mark.parametrize(
-    ("second", "changed", "grouped"),
-    [
-        ({"taken": "2020:01:01 15:45:00"}, False, True),
-        ({"taken": "2020:01:01 11:00:00"}, True, False),
-        ({"taken": "2023:01:01 10:00:00"}, False, False),
-        ({"taken": "2020:01:01 10:00:01"}, False, False),
-        ({"SubsecTimeOriginal": "75"}, True, False),
-        ({"SubsecTimeOriginal": "500"}, True, True),
-    ],
-)
-def test_only_a_corrected_time_zone_joins_different_times(scan, root, second, changed, grouped):
-    save(BIKE, root / "first.jpg", exif=exif(SubsecTimeOriginal="50"))
-    save(with_red_spot(BIKE) if changed else BIKE, root / "second.jpg", exif=exif(**second))
-    assert bool(scan()) == grouped
-
-
-def test_undated_copy_joins_its_own_shot_and_bridges_nothing(scan, root):
-    later = write(BIKE, "X", (300, 40), 30)
-    save(BIKE, root / "january.jpg", exif=exif())
-    save(later, root / "july.jpg", exif=exif("2020:07:19 10:00:00"))
-    save(resized(later), root / "chat.jpg")
-    members = scan()
-    assert (members.keys(), spares(members)) == ({"july.jpg", "chat.jpg"}, {"chat.jpg"})
-
-
-def test_dismissal_holds_when_a_third_copy_appears(library, scan, root):
-    save(BIKE, root / "large.jpg")
-    save(resized(BIKE), root / "small.jpg")
-    scan()
-    library.dismiss(*library.duplicates())
-    save(resized(BIKE, 0.8), root / "third.jpg")
-    members = scan()
-    assert len(members) == 2 and "third.jpg" in members
-
-
-def test_dismissal_does_not_hide_later_identical_copies(library, scan, root):
-    twins(root, "print/a.jpg", "album/a.jpg")
-    save(resized(BIKE), root / "small.jpg")
-    scan()
-    library.dismiss(*library.duplicates())
-    assert not scan()
-    twins(root, "b.jpg")
-    shutil.copy(root / "small.jpg", root / "small again.jpg")
-    assert spares(scan()) == {"b.jpg", "small again.jpg"}
 
 
 def test_trashing_forgets_what_went_and_never_takes_both_twins(library, scan, root, tmp_path):

@@ -11,7 +11,6 @@ from PIL.ExifTags import IFD, Base
 from inlier.engine.api import Cancelled, Control, Role, UnsafeRemoval, group_as_json, write_groups_csv
 from samples import OTHER_VIEW, crop, fill, photo, prose, save, screenshot, write, write_dng
 
-pytestmark = pytest.mark.usefixtures("quick")
 needs_symlinks = pytest.mark.skipif(sys.platform == "win32", reason="making symbolic links needs a privilege")
 BIKE = photo("motorcycle")
 SMALL = BIKE.resize((370, 250), Image.Resampling.LANCZOS)
