@@ -7,6 +7,10 @@ from pathlib import Path
 
 from inlier.engine.errors import InlierError
 
+# CPython keeps frames in chunks of 16 KB, and maps one anew for each call that crosses their border. Importing numba
+# at an unlucky depth does that 11,000 times. One frame of this many slots gets a chunk with room for all below it.
+_ROOMY_FRAME = 2**16
+
 
 def tune_process() -> None:
     """Before numpy and OpenCV load."""
@@ -17,6 +21,7 @@ def tune_process() -> None:
 
 def main() -> None:
     tune_process()
+    _run.__code__ = _run.__code__.replace(co_stacksize=_ROOMY_FRAME)
     try:
         _run(sys.argv[1:])
     except (InlierError, OSError) as error:
