@@ -1,7 +1,6 @@
 """The topics of a library: learning them from its stored words, and the code that each picture keeps."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
@@ -96,8 +95,9 @@ def coder(reader: Reader) -> Callable[[bytes], bytes]:
 
 def members(reader: Reader) -> dict[int, list[int]]:
     """Give each topic's pictures, strongest first."""
-    found = defaultdict(list)
-    for picture, data in derived.every(reader, TOPIC_CODE):
-        for topic, strength in np.frombuffer(data, _STRENGTH).tolist():
-            found[topic].append((-strength, picture))
-    return {topic: [picture for _, picture in sorted(pairs)] for topic, pairs in found.items()}
+    codes = dict(derived.every(reader, TOPIC_CODE))
+    hits = np.frombuffer(b"".join(codes.values()), _STRENGTH)
+    pictures = np.repeat(list(codes), [len(code) // _STRENGTH.itemsize for code in codes.values()])
+    order = np.argsort(-hits["strength"], kind="stable")
+    topics, pictures = hits["topic"][order], pictures[order]
+    return {topic: pictures[topics == topic].tolist() for topic in np.unique(topics).tolist()}
