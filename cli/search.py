@@ -28,6 +28,7 @@ from inlier.engine.api import (
     InlierError,
     Lookup,
     Match,
+    Reason,
     is_descriptor,
     pictures_in,
     write_csv,
@@ -93,9 +94,10 @@ def match(
         save_drawing(a, b, comparison, draw)
     if json:
         homography = None if comparison.homography is None else comparison.homography.tolist()
-        emit({**_comparison_json(comparison), "homography": homography})
+        grounds = {"chances": comparison.chances, "evidence": comparison.evidence}
+        emit({**_comparison_json(comparison), "homography": homography, **grounds})
     else:
-        show(f"{comparison.verdict}: {_explanation(comparison)}" if comparison.verified else "no match")
+        show(f"{comparison.verdict}: {_explanation(comparison)}" if comparison.verified else f"no match{_refusal(comparison)}")
 
 
 def describe(
@@ -132,7 +134,7 @@ def _parse_region(text: str) -> tuple[int, int, int, int]:
 
 
 def _comparison_json(comparison: Comparison) -> dict[str, Any]:
-    names = "verdict", "verified", "mirrored", "inliers"
+    names = "verdict", "reason", "doubt", "verified", "mirrored", "negative", "inliers"
     return {name: getattr(comparison, name) for name in names} | {
         "relation": comparison.relation and vars(comparison.relation)
     }
@@ -161,8 +163,16 @@ def _lookup_json(lookup: Lookup) -> dict[str, Any]:
 
 
 def _explanation(comparison: Comparison) -> str:
-    how = str(comparison.relation or ("mirrored" if comparison.mirrored else ""))
-    return "; ".join(filter(None, [how, counted(comparison.inliers, "matching point")]))
+    how = comparison.relation or ("mirrored" if comparison.mirrored else None)
+    points = counted(comparison.inliers, "matching point") if comparison.inliers else None
+    parts = comparison.reason, how, "negative" if comparison.negative else None, points, comparison.doubt
+    return "; ".join(str(part) for part in parts if part)
+
+
+def _refusal(comparison: Comparison) -> str:
+    """Say why there is no match, unless it is merely that too little matches."""
+    parts = [part for part in (comparison.reason, comparison.doubt) if part not in (None, Reason.LOOKALIKE)]
+    return f" ({'; '.join(map(str, parts))})" if parts else ""
 
 
 def _show_lookup(lookup: Lookup) -> None:
@@ -176,4 +186,4 @@ def _show_lookup(lookup: Lookup) -> None:
     for found in verified:
         show(f"  {found.verdict:<12}  {found.path}  ({_explanation(found)}{'' if found.photo.online else '; offline'})")
     for found in () if verified else matches[:_LOOKALIKES_SHOWN]:
-        show(f"  {found.verdict:<12}  {found.path}")
+        show(f"  {found.verdict:<12}  {found.path} {_refusal(found)}".rstrip())

@@ -7,19 +7,21 @@ from functools import cached_property, partial
 import cv2
 import numpy as np
 
-from inlier.engine.cdvs.canvas import LONG_SIDE, canvas_size, paint_canvas
+from inlier.engine.cdvs.canvas import LONG_SIDE, canvas_scale, canvas_size, paint_canvas
 from inlier.engine.cdvs.extract import Extraction, extract
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.lengths import MOST_FEATURES
 from inlier.engine.cdvs.relevance import FILE_FACTORS, LIBRARY_FACTORS, Relevance
 from inlier.engine.cdvs.scfv import Fisher, Scfv
-from inlier.engine.images.decode import Picture, decode
-from inlier.engine.matching.pixels import whole_frame_copy
+from inlier.engine.images.decode import Picture, Source, decode
+from inlier.engine.matching.whole_frame import whole_frame_copy
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.signatures.dense import dense_vector
 
 STORED_FEATURES = 500
 QUERY_FEATURES = 1000
+# Of the wanted width. The first blur hides the difference, and an eighth of a 12-megapixel JPEG then needs no resizing.
+ENOUGH = 0.78
 _MOST_IN_PANORAMA = 8000
 _STORED_COMPONENTS = 240
 _THUMBNAIL_SCALE = 0.4  # of the canvas
@@ -46,6 +48,17 @@ def thumbnail_of(picture: Picture) -> np.ndarray:
         return picture.pixels
     doubled = cv2.resize(picture.pixels, (2 * width, 2 * height))  # area averaging is only fast for whole factors
     return cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def thumbnail_pixels(jpeg: bytes | None) -> np.ndarray:
+    """Return RGB pixels, or a single black one for a thumbnail that is missing or garbled."""
+    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB) if jpeg else None
+    return np.zeros((1, 1, 3), np.uint8) if pixels is None else pixels
+
+
+def zoomed_pixels(source: Source, zoom: float) -> np.ndarray:
+    """Read a picture at about `zoom` times the size of its canvas, or at its own if that is less."""
+    return decode(source, lambda width, height: zoom * canvas_scale(width, height), enough=ENOUGH).pixels
 
 
 def made_up_picture() -> Picture:

@@ -19,6 +19,7 @@ from inlier.engine.report import group_as_json, is_table, write_csv, write_group
 from inlier.engine.results import (
     Comparison,
     Description,
+    Doubt,
     DuplicateGroup,
     Factor,
     Folder,
@@ -30,6 +31,7 @@ from inlier.engine.results import (
     PhotoTopics,
     Progress,
     Region,
+    Reason,
     Relation,
     RepairReport,
     Results,
@@ -47,9 +49,9 @@ from inlier.engine.store.photo_list import PhotoList
 
 __all__ = [
     "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
-    "Description", "DuplicateGroup", "Factor", "Folder", "IndexReport", "InlierError", "Library", "LibraryBusy",
+    "Description", "Doubt", "DuplicateGroup", "Factor", "Folder", "IndexReport", "InlierError", "Library", "LibraryBusy",
     "LibraryDamaged", "LibraryError", "Lookup", "Match", "Member", "OnProgress", "Outcome", "Photo", "PhotoList",
-    "PhotoTopics", "Progress", "Region", "Relation", "RepairReport", "Results", "Review", "Role", "Skipped", "Source",
+    "PhotoTopics", "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role", "Skipped", "Source",
     "Stage", "Status", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict", "default_location", "describe",
     "descriptor", "group_as_json", "is_descriptor", "is_library", "is_table", "match", "pictures_in", "printable",
     "read_picture", "repair", "write_csv", "write_groups_csv",

@@ -202,7 +202,7 @@ class Library:
 
         while True:
             model, index = self.model, self._index.current()
-            groups = find_groups(self._store, index, model.extractor, control or Control(), on_progress)
+            groups = find_groups(self._store, index, model, control or Control(), on_progress)
             if self.model is model:  # or the library has moved to another model meanwhile
                 return groups
 

@@ -10,7 +10,7 @@ from inlier.engine.paths import printable
 from inlier.engine.results import DuplicateGroup, Match
 from inlier.engine.reviews.lookup import Lookup
 
-_COLUMNS = "query outcome rank path verdict relation mirrored inliers score width height taken online note".split()  # noqa: SIM905
+_COLUMNS = "query outcome rank path verdict relation mirrored inliers score width height taken online note reason doubt negative".split()  # noqa: SIM905
 _GROUP_COLUMNS = ["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"]
 
 
@@ -38,6 +38,9 @@ def _cells(rank: int, match: Match) -> dict[str, object]:
         "height": photo.height,
         "taken": photo.taken,
         "online": photo.online,
+        "reason": match.reason,
+        "doubt": match.doubt,
+        "negative": match.negative,
     }
 
 

@@ -30,6 +30,32 @@ class Verdict(StrEnum):
     SIMILAR = "similar"
 
 
+class Reason(StrEnum):
+    """Why a result has its verdict."""
+
+    BYTES = "the same bytes"
+    COPY = "the pixels agree"
+    PRINT = "a shot of a print or screen"
+    KEYPOINTS = "the keypoints agree exactly"
+    SAME_SPOT = "another shot from the same spot"
+    OTHER_VIEW = "another view of it"
+    OTHER_TIME = "taken at another time"
+    LOGO = "only a logo matches"
+    FORM = "same form, different content"
+    UNSETTLED = "the thumbnail can't settle it"
+    LOOKALIKE = "it only looks alike"
+
+
+class Doubt(StrEnum):
+    """What else may be true of a result."""
+
+    SAME_PHOTO = "it may be the same photo"
+    SAME_SUBJECT = "it may be the same subject"
+    LOGO = "perhaps only a logo matches"
+    FORM = "the content may differ"
+    CHANCE = "the match may be chance"
+
+
 @dataclass(frozen=True)
 class Photo:
     """One file of a library."""
@@ -88,13 +114,18 @@ class Comparison:
     """A query against one picture."""
 
     verdict: Verdict
+    reason: Reason
+    doubt: Doubt | None
     mirrored: bool
+    negative: bool  # light and dark have changed places, as between film and its print
     relation: Relation | None  # for `same photo` and `identical`
     homography: np.ndarray | None = field(repr=False)  # query to picture, if verified
     # Line x (query, picture) x (x, y, keypoint scale), surest first. Only a verified match has inlier lines.
     inlier_lines: np.ndarray = field(repr=False)
     rejected_lines: np.ndarray = field(repr=False)
     outline: np.ndarray = field(repr=False)  # (query, picture) x corner x (x, y): the area that they share
+    chances: Mapping[str, float] = field(repr=False)  # of each explanation, if the pair was judged
+    evidence: Mapping[str, float] = field(repr=False)  # on which it was judged
 
     @property
     def verified(self) -> bool:

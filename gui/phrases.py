@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from inlier.engine.api import LibraryDamaged, Match, Photo, RepairReport, Verdict, printable
+from inlier.engine.api import LibraryDamaged, Match, Photo, Reason, RepairReport, Verdict, printable
 
 VERDICTS = {
     Verdict.IDENTICAL: "Identical file",
@@ -72,16 +72,31 @@ def finding(match: Match) -> str:
         case Verdict.IDENTICAL:
             return "Identical file: the same, byte for byte"
         case Verdict.SAME_PHOTO:
-            return f"Same photo: yours is {match.relation}"
+            return f"Same photo: yours is {'a negative, ' if match.negative else ''}{match.relation}"
         case Verdict.SAME_SUBJECT:
-            return "Same subject: another shot of it" + (", mirrored" if match.mirrored else "")
-    return "Not a match: it only looks alike"
+            return f"Same subject: {match.reason}" + (", mirrored" if match.mirrored else "")
+    return f"Not a match: {match.reason}"
+
+
+def grounds(match: Match) -> str:
+    """Give the line under the finding: what supports it, what is in doubt, and where the photo is."""
+    parts = (
+        match.doubt and match.doubt.capitalize(),
+        match.reason.capitalize() if match.verdict is Verdict.SAME_PHOTO else None,
+        count(match.inliers, "matching detail") if match.inliers else None,
+        place(match.path),
+    )
+    return " · ".join(filter(None, parts))
 
 
 def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
     applies = {
         "crop": match and match.relation and match.relation.cropped,
         "mirrored": match and match.verified and match.mirrored,
+        "negative": match and match.negative,
+        "logo only": match and match.reason is Reason.LOGO,
+        "same form": match and match.reason is Reason.FORM,
+        "unsure": match and match.doubt,
         "offline": not photo.online,
         "damaged": photo.damaged,
     }

@@ -23,6 +23,11 @@ class Extraction(NamedTuple):
     def mirrored(self) -> "Extraction":
         return Extraction(self.size, *gradients.mirror(self.points, self.descriptors, self.size[0]))
 
+    def flipped(self, mirrored: bool, inverted: bool) -> "Extraction":
+        """Give the features of the picture's mirror image, of its negative, or of both in one."""
+        turned = self.mirrored() if mirrored else self
+        return Extraction(self.size, *gradients.invert(turned.points, turned.descriptors)) if inverted else turned
+
 
 def extract(canvas: np.ndarray, merit: Merit, count: int) -> Extraction:
     size = canvas.shape[1], canvas.shape[0]

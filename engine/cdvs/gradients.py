@@ -62,6 +62,13 @@ def mirror(points: np.ndarray, descriptors: np.ndarray, width: int) -> tuple[np.
     return flipped, descriptors.take(order, axis=1)
 
 
+def invert(points: np.ndarray, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The features of the picture's negative. Each turns half round with its gradients, so its cells change places."""
+    inverted = np.array(points, KEYPOINT)
+    inverted["angle"] = (points["angle"] + math.pi) % _TURN
+    return inverted, descriptors.take(np.arange(128).reshape(4, 4, 8)[::-1, ::-1].ravel(), axis=1)
+
+
 def hellinger(descriptors: np.ndarray) -> np.ndarray:
     """Square roots of the shares of each histogram, which Euclidean distance compares better."""
     return unit_rows(np.sqrt(descriptors, dtype=float32))

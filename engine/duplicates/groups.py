@@ -13,7 +13,7 @@ from inlier.engine.duplicates.safety import Safety
 from inlier.engine.duplicates.spares import make_group
 from inlier.engine.duplicates.versions import Link, VersionFinder
 from inlier.engine.index.live import Index
-from inlier.engine.model.extractor import Extractor
+from inlier.engine.model.file import Model
 from inlier.engine.results import DuplicateGroup, OnProgress, Photo, Progress, Stage
 from inlier.engine.search.stored import stored_thumbnail
 from inlier.engine.store import decided, photos
@@ -21,7 +21,7 @@ from inlier.engine.store.connection import Store
 
 
 def find_groups(
-    store: Store, index: Index, extractor: Extractor, control: Control, on_progress: OnProgress
+    store: Store, index: Index, model: Model, control: Control, on_progress: OnProgress
 ) -> list[DuplicateGroup]:
     """Group the photos that the library has at the start. Those with the most space to win come first."""
     files: dict[int, list[Photo]] = defaultdict(list)
@@ -29,7 +29,7 @@ def find_groups(
         for photo in photos.by_path(reader):
             files[photo.picture].append(photo)
         dismissed, kept_twins = decided.dismissed(reader), decided.kept_twins(reader)
-    finder, links = VersionFinder(store, index, extractor), []
+    finder, links = VersionFinder(store, index, model), []
     for done, picture in enumerate(files):
         control.checkpoint()
         on_progress(Progress(Stage.COMPARING, done, len(files)))

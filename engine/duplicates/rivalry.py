@@ -1,7 +1,6 @@
 """Pairs that look like versions of one photo and must still stay apart."""
 
 from collections.abc import Collection, Mapping
-from datetime import timedelta
 from functools import partial
 
 from PIL.ExifTags import Base
@@ -11,9 +10,8 @@ from inlier.engine.duplicates.original import Inspector, Original
 from inlier.engine.duplicates.pages import pages_agree
 from inlier.engine.duplicates.shrinking import is_shrunk_from
 from inlier.engine.duplicates.versions import Link
+from inlier.engine.images.metadata import may_be_one_moment
 from inlier.engine.results import Photo
-
-_ZONE_STEP, _WIDEST_ZONES = timedelta(minutes=15), timedelta(hours=26)  # from UTC−12 to UTC+14
 
 
 class Rivalry:
@@ -53,10 +51,9 @@ class Rivalry:
         fractions = self._fraction(a), self._fraction(b)
         if all(fractions) and fractions[0].rstrip("0") != fractions[1].rstrip("0"):
             return False
-        gap = abs(a.taken - b.taken)
-        if not gap:
+        if a.taken == b.taken:
             return True
-        if gap > _WIDEST_ZONES or gap % _ZONE_STEP:
+        if not may_be_one_moment(a.taken, b.taken):
             return False
         # A corrected time zone looks like this, but so does an hourly time-lapse.
         if (pair := (a.picture, b.picture)) not in self._proofs:

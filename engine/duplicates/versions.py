@@ -14,13 +14,14 @@ from inlier.engine.cdvs.relevance import LIBRARY_FACTORS
 from inlier.engine.index.live import Index
 from inlier.engine.index.match_kernel import typical_score
 from inlier.engine.kinds import DENSE
-from inlier.engine.matching.outline import area, flip, frame, project
-from inlier.engine.matching.panels import has_seams, is_page
-from inlier.engine.matching.pixels import is_blank
-from inlier.engine.matching.verdict import Side, misfit
-from inlier.engine.matching.verification import Verification, View, verify, verify_whole_frame
-from inlier.engine.model.extractor import Extractor
-from inlier.engine.results import Verdict
+from inlier.engine.matching.outline import area, flip, frame, misfit, project
+from inlier.engine.matching.pair import Pair
+from inlier.engine.matching.panels import has_seams, is_flat_outside, is_page
+from inlier.engine.matching.whole_frame import is_blank
+from inlier.engine.matching.verification import Verification, settled, verify
+from inlier.engine.matching.view import Grey, View
+from inlier.engine.model.file import Model
+from inlier.engine.results import Reason
 from inlier.engine.search.sources.words import word_scores
 from inlier.engine.search.stored import highest, stored_view, stored_words
 from inlier.engine.signatures.dense import likeness
@@ -48,8 +49,8 @@ class Link(NamedTuple):
 
 
 class VersionFinder:
-    def __init__(self, store: Store, index: Index, extractor: Extractor) -> None:
-        self._store, self._index, self._extractor = store, index, extractor
+    def __init__(self, store: Store, index: Index, model: Model) -> None:
+        self._store, self._index, self._extractor, self._judges = store, index, model.extractor, model.ranker.judges
         self._view = lru_cache(_VIEWS_KEPT)(partial(stored_view, store))
         self._settled: set[tuple[int, int, bool]] = set()
 
@@ -66,7 +67,7 @@ class VersionFinder:
                         links[other] = link
                         self._settled.add(_pair(picture, other, view))
             for other in self._twins(picture) - {picture, *links}:
-                copy = (twin := self._view(other)) and verify_whole_frame(own, own.pixels, twin)
+                copy = (twin := self._view(other)) and self._verify(own, twin)
                 if copy and (link := _link(picture, own, other, copy)):
                     links[other] = link
         return list(links.values())
@@ -76,10 +77,13 @@ class VersionFinder:
     ) -> Iterator[tuple[int, Verification]]:
         for other in self._sharing_words(asked):
             is_open = other != picture and other not in linked and _pair(picture, other, view) not in self._settled
-            if is_open and (other_view := self._view(other)):
-                verification = verify([view], other_view)
-                if view.mirrored or _is_exact(verification):  # no other shot is a mirror image
-                    yield other, verification
+            if is_open and (other_view := self._view(other)) and (verification := self._verify(view, other_view)):
+                yield other, verification
+
+    def _verify(self, view: View, other: View) -> Verification | None:
+        """Return None, without reading a file, for a pair that can't be versions of one photo."""
+        verification = verify([view], other, self._judges)
+        return settled(verification, self._judges) if _is_exact(verification.pair) else None
 
     def _mirror_image(self, own: View) -> tuple[View, np.ndarray]:
         """Give a view and its words. Stored words can't be mirrored, but the thumbnail has enough features."""
@@ -90,7 +94,7 @@ class VersionFinder:
         features.frames[:, :2] = project(to_canvas, features.positions)
         features.frames[:, 2] *= to_canvas[0, 0]
         on_canvas = replace(features, size=own.features.size)
-        return View(lambda: on_canvas, lambda: own.pixels, mirrored=True), extractor.vocabulary.quantise(small)
+        return replace(own, load_features=lambda: on_canvas, load_pixels=lambda: own.pixels, mirrored=True), extractor.vocabulary.quantise(small)
 
     def _sharing_words(self, asked: np.ndarray) -> list[int]:
         scores = word_scores(self._index, asked)
@@ -119,26 +123,28 @@ def _pair(picture: int, other: int, view: View) -> tuple[int, int, bool]:
 def _link(a: int, unmirrored: View, b: int, verification: Verification) -> Link | None:
     """Say which of two verified pictures lies within the other, if they are one photo and either does."""
     finding, homography = verification.finding, verification.homography
-    if finding.verdict is not Verdict.SAME_PHOTO or finding.fidelity < _LEAST_FIDELITY or finding.is_print:
+    if finding.reason is not Reason.COPY or finding.fidelity < _LEAST_FIDELITY:
         return None
-    side_a, side_b = unmirrored.side, verification.other.side
+    side_a, side_b = unmirrored.grey, verification.pair.b.grey
     in_a, in_b = finding.shared, project(homography, finding.shared)
-    if verification.view.mirrored:
+    if verification.pair.a.mirrored:
         in_a, homography = project(flip(side_a.canvas), in_a), homography @ flip(side_a.canvas)
     a_in_b, b_in_a = _lies_within(side_a, in_a, side_b, in_b), _lies_within(side_b, in_b, side_a, in_a)
     if a_in_b and b_in_a and not (_fills(in_a, side_a) and _fills(in_b, side_b)):  # the padded one is the copy
         a_in_b, b_in_a = not _fills(in_a, side_a), _fills(in_a, side_a)
-    pages = is_page(side_a.grey) and is_page(side_b.grey)
+    pages = is_page(side_a.pixels) and is_page(side_b.pixels)
     if a_in_b:
         return Link(b, a, b_in_a, finding.fidelity, homography, pages)
     return Link(a, b, False, finding.fidelity, np.linalg.inv(homography), pages) if b_in_a else None
 
 
-def _is_exact(verification: Verification) -> bool:
+def _is_exact(pair: Pair) -> bool:
     """Whether an editor could have made the transform. A lens bends a second shot of a still scene a little."""
-    geometry, shared = verification.geometry, verification.finding.shared
-    if not area(shared):
+    if not pair.is_measurable:
         return False
+    if pair.a.mirrored or not pair.has_keypoint_fit:  # no other shot is a mirror image
+        return True
+    geometry, shared = pair.geometry, pair.shared
     there = project(geometry.homography, shared)
     size, zoom = area(there) ** 0.5, (area(there) / area(shared)) ** 0.5
     scatter = np.median(misfit(*geometry.inlier_positions, turning=True)) / max(zoom, 1)
@@ -146,12 +152,12 @@ def _is_exact(verification: Verification) -> bool:
     return bool(scatter < 0.45 or bend < 0.0028)
 
 
-def _fills(polygon: np.ndarray, side: Side) -> bool:
+def _fills(polygon: np.ndarray, side: Grey) -> bool:
     return area(polygon) > _WHOLE * area(frame(side.canvas))
 
 
-def _lies_within(part: Side, in_part: np.ndarray, whole: Side, in_whole: np.ndarray) -> bool:
+def _lies_within(part: Grey, in_part: np.ndarray, whole: Grey, in_whole: np.ndarray) -> bool:
     """Flat padding around the part doesn't count. A whole with seams around it is a collage, not its original."""
-    if not _fills(in_part, part) and not part.is_flat_outside(in_part, share=0.9):
+    if not _fills(in_part, part) and not is_flat_outside(part.pixels, project(part.from_canvas, in_part)):
         return False
-    return _fills(in_whole, whole) or not has_seams(whole.grey, project(whole.to_grey, in_whole))
+    return _fills(in_whole, whole) or not has_seams(whole.pixels, project(whole.from_canvas, in_whole))

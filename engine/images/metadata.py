@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.Image import Exif
 
 T = TypeVar("T")
+
+_ZONE_STEP, _WIDEST_ZONES = timedelta(minutes=15), timedelta(hours=26)  # from UTC−12 to UTC+14
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ def read_metadata(exif: Exif) -> Metadata:
             return None
 
     return Metadata(field(_taken), field(_camera), field(_place))
+
+
+def may_be_one_moment(a: datetime | None, b: datetime | None) -> bool:
+    """Whether two times of taking are unknown, equal, or as far apart as a corrected time zone leaves them."""
+    return a is None or b is None or (abs(a - b) <= _WIDEST_ZONES and not (a - b) % _ZONE_STEP)
 
 
 def _taken(exif: Exif) -> datetime:

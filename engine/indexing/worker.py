@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 import cv2
 from filelock import FileLock
 
-from inlier.engine.analysis import Analysis, made_up_picture
+from inlier.engine.analysis import ENOUGH, Analysis, made_up_picture
 from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.errors import PassingFault, UnreadablePicture
 from inlier.engine.images.decode import NO_MEMORY, decode, use_one_thread
@@ -20,16 +20,13 @@ from inlier.engine.model.extractor import Extractor
 from inlier.engine.model.file import Model
 from inlier.engine.paths import as_path
 
-# The first blur hides the difference, and an eighth of a 12-megapixel JPEG is then enough, with no resizing.
-_ENOUGH = 0.78
-
 
 def make(
     path: bytes, kinds: Sequence[Kind], extractor: Extractor, when_large: AbstractContextManager[object]
 ) -> Answer:
     """Decode a file once, for all the kinds."""
     try:
-        analysis = Analysis(decode(as_path(path), canvas_scale, when_large, _ENOUGH), extractor)
+        analysis = Analysis(decode(as_path(path), canvas_scale, when_large, ENOUGH), extractor)
         return {kind.name: kind.make(analysis) for kind in kinds}
     except UnreadablePicture as error:
         return error

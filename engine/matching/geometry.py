@@ -28,6 +28,7 @@ class Geometry:
     weight: float  # of the inliers, once a cell
     cells: int
     loose_weight: float  # of the matches that agree roughly, as those on a solid object do
+    local: np.ndarray  # (zoom, cosine and sine of the turn) x match; empty for bare positions
 
     @property
     def inlier_positions(self) -> tuple[np.ndarray, np.ndarray]:
@@ -60,7 +61,8 @@ def fit_geometry(a: Features, b: Features, weigh: Weigh = cosine_weight) -> Geom
     fits = []
     for inliers in starts:
         homography = refine(ends, local, weights, inliers)
-        fits.append(Geometry(matches, ends, inliers, homography, *spread_weight(ends, weights, inliers), loose_weight))
+        weight, cells = spread_weight(ends, weights, inliers)
+        fits.append(Geometry(matches, ends, inliers, homography, weight, cells, loose_weight, local))
     return max(fits, key=lambda fit: fit.weight)
 
 

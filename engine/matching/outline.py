@@ -25,6 +25,14 @@ def zoom_at(homography: np.ndarray, point: np.ndarray) -> float:
     return math.sqrt(abs(np.linalg.det(jacobian(homography, point))))
 
 
+def misfit(sources: np.ndarray, targets: np.ndarray, turning: bool) -> np.ndarray:
+    """How far each target is from the best zoom, shift and, if allowed, turn of the sources."""
+    z, w = (points @ (1, 1j) for points in (sources, targets))
+    z, w = z - z.sum() / len(z), w - w.sum() / len(w)
+    factor = np.vdot(z, w) / max(np.vdot(z, z).real, 1e-9)
+    return np.abs(w - z * (factor if turning else factor.real))
+
+
 def flip(size: Size) -> np.ndarray:
     return np.array([[-1.0, 0, size[0] - 1], [0, 1, 0], [0, 0, 1]])
 

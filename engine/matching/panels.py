@@ -7,6 +7,8 @@ from inlier.engine.matching.outline import area, frame
 
 _FLAT = 3  # grey levels
 _LEAST_GROUND = 0.15
+_PADDING = 0.9  # of the area around a picture must be flat for it to be mere padding
+_PAGE_GROUND = 0.4
 _LEAST_FILL = 0.7
 _LEAST_AREA = 0.04
 _MOST_ASPECT = 2.5  # anything longer is a banner or a ruler
@@ -30,21 +32,21 @@ def panel_around(grey: np.ndarray, points: np.ndarray) -> np.ndarray | None:
     return None
 
 
-def is_flat_outside(grey: np.ndarray, polygon: np.ndarray, share: float = 0.6) -> bool:
+def is_flat_outside(grey: np.ndarray, polygon: np.ndarray) -> bool:
     outside = np.ones(grey.shape, np.uint8)
     cv2.fillConvexPoly(outside, np.rint(polygon).astype(np.int32), 0)
     values = grey[outside > 0]
-    return not len(values) or bool((np.abs(values - np.median(values)) <= _FLAT).mean() > share)
+    return not len(values) or bool((np.abs(values - np.median(values)) <= _FLAT).mean() > _PADDING)
+
+
+def ground_share(grey: np.ndarray) -> float:
+    """Give the share of the picture that has its commonest grey."""
+    return float(_ground_counts(grey).max() / grey.size)
 
 
 def is_page(grey: np.ndarray) -> bool:
     """Mostly one flat colour, like a document or an app's screen."""
-    return bool(_ground_counts(grey).max() > 0.4 * grey.size)
-
-
-def has_border(grey: np.ndarray, corners: np.ndarray) -> bool:
-    """Whether the picture breaks off along most sides of a polygon, as it does around a print."""
-    return bool(np.median(_breaks(grey, corners)) > 1.3)
+    return ground_share(grey) > _PAGE_GROUND
 
 
 def has_seams(grey: np.ndarray, corners: np.ndarray) -> bool:
@@ -52,11 +54,11 @@ def has_seams(grey: np.ndarray, corners: np.ndarray) -> bool:
     middles = (corners + np.roll(corners, -1, axis=0)) / 2 / grey.shape[::-1]
     inner = np.abs(middles - 0.5).max(axis=1) < 0.47
     return bool(
-        inner.any() and np.median(_breaks(grey, corners)[inner]) > 2 and not is_flat_outside(grey, corners, 0.9)
+        inner.any() and np.median(breaks(grey, corners)[inner]) > 2 and not is_flat_outside(grey, corners)
     )
 
 
-def _breaks(grey: np.ndarray, corners: np.ndarray) -> np.ndarray:
+def breaks(grey: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """Measure, for each side, the change across it against the change beside it."""
     along = np.linspace(0.1, 0.9, 24)[:, None, None]
     sides = np.roll(corners, -1, axis=0) - corners

@@ -43,9 +43,10 @@ class Model:
             arrays = read_arrays(io.BytesIO(data))
             if arrays["format"] > FORMAT:
                 raise InlierError("The model was made by a newer version of Inlier. Update Inlier to use it.")
-            ranker = (
-                Ranker.from_format_1(arrays) if arrays["format"] == 1 else Ranker.from_json(arrays["ranker"].item())
-            )
+            if arrays["format"] == 1:
+                ranker = Ranker.from_format_1(arrays, shipped_ranker().judges)
+            else:
+                ranker = Ranker.from_json(arrays["ranker"].item())
             return cls(Extractor.from_arrays(arrays), ranker, dict(json.loads(arrays["provenance"].item())))
 
 

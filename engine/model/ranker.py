@@ -10,6 +10,7 @@ import numpy as np
 
 from inlier.engine.cdvs.lengths import LENGTHS
 from inlier.engine.matching.correspondences import MatchWeights
+from inlier.engine.matching.judge import Judge, Judges, Look
 
 Weights = Mapping[str, float]  # by the name of the evidence; evidence without a weight counts for nothing
 BIAS = "bias"  # the weight that is always added
@@ -31,6 +32,7 @@ class Ranker:
     files: Mapping[str, FileRanker]  # by the name of the length
     ratios: list[float]  # of a descriptor's distances to its nearest and second nearest
     chances: list[float]  # that a match is right, at each of the ratios
+    judges: Judges  # decide the verdicts
 
     @cached_property
     def match_weights(self) -> MatchWeights:
@@ -56,13 +58,14 @@ class Ranker:
             },
             [*map(float, ratios)],
             [*map(float, chances)],
+            {look.value: Judge.from_parts(parts["judges"][look]) for look in Look},
         )
         ranker.to_json()
         return ranker
 
     @classmethod
-    def from_format_1(cls, arrays: Mapping[str, np.ndarray]) -> Self:
-        """Name the weights that format 1 kept by position."""
+    def from_format_1(cls, arrays: Mapping[str, np.ndarray], judges: Judges) -> Self:
+        """Name the weights that format 1 kept by position. It had no judges."""
 
         def named(weights: np.ndarray, *names: str) -> dict[str, float]:
             return dict(zip((BIAS, *names), weights.tolist(), strict=True))
@@ -77,6 +80,7 @@ class Ranker:
             },
             arrays["weights.ratios"].tolist(),
             arrays["weights.probabilities"].tolist(),
+            judges,
         )
         return cls.from_json(ranker.to_json())
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from inlier.engine.results import Match, Results, Verdict
+from inlier.engine.results import Doubt, Match, Reason, Results
 
-_SURE_INLIERS = 25  # another shot with as many needs no second look
 _WORTH_A_LOOK = 0.5  # the score at which an unverified result is as likely right as wrong
 
 
@@ -30,22 +29,23 @@ class Lookup:
         if self.accepted is not None:
             return Outcome.MATCHED if self.accepted else Outcome.NOT_FOUND
         best = self.candidate
-        if best and (best.verdict in (Verdict.IDENTICAL, Verdict.SAME_PHOTO) or best.inliers >= _SURE_INLIERS):
+        if best and best.verified and not self._doubt:
             return Outcome.MATCHED
         return Outcome.NEEDS_A_LOOK if best or self.note else Outcome.NOT_FOUND
 
     @property
     def note(self) -> str:
-        """Say what the user decided, and why the answer may not be the whole truth."""
+        """Say what the user decided or else what is in doubt, and give the caveat."""
         decision = {True: "Accepted on review.", False: "Rejected on review.", None: ""}[self.accepted]
-        return f"{decision} {self._caveat}".strip()
+        return " ".join(filter(None, [decision or self._doubt, self.caveat]))
 
     @property
     def candidate(self) -> Match | None:
         """The best result, if it is worth accepting or rejecting."""
-        if self.results and self.results.matches and self.results.matches[0].score > _WORTH_A_LOOK:
-            return self.results.matches[0]
-        return None
+        matches = self.results.matches if self.results else ()
+        return next((match for match in matches if match.verified or match.doubt), None) or next(
+            (match for match in matches[:1] if match.reason is Reason.LOOKALIKE and match.score > _WORTH_A_LOOK), None
+        )
 
     @property
     def matches(self) -> list[Match]:
@@ -56,7 +56,16 @@ class Lookup:
         return verified or ([self.candidate] if self.candidate else [])
 
     @property
-    def _caveat(self) -> str:
+    def _doubt(self) -> str:
+        """Say what is in doubt about the candidate. That a sure match may even be the same photo needs no look."""
+        best = self.candidate
+        if best is None or (best.verified and best.doubt in (None, Doubt.SAME_PHOTO)):
+            return ""
+        return f"{(best.doubt or Doubt.SAME_SUBJECT).capitalize()}."
+
+    @property
+    def caveat(self) -> str:
+        """Say why the search itself may not be the whole truth."""
         if self.results is None:
             return self.error or ""
         if self.results.unfinished:

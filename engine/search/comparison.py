@@ -7,10 +7,12 @@ import numpy as np
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.outline import Size, project, relation
+from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification
 from inlier.engine.results import Comparison, Verdict
 
 NOMINAL_SCALE = 3.0  # of keypoints that came without one
+_NO_LINES = np.empty((0, 2, 3))
 
 
 class Placed(NamedTuple):
@@ -32,25 +34,41 @@ class Placed(NamedTuple):
 
 
 def comparison_of(a: Placed, b: Placed, verification: Verification) -> Comparison:
-    geometry, homography, finding = verification.geometry, verification.homography, verification.finding
+    geometry, homography, finding = verification.pair.geometry, verification.homography, verification.finding
     lines = np.stack([a.keypoints(geometry.matches.a), b.keypoints(geometry.matches.b)], axis=1)
     if finding.verdict is Verdict.SIMILAR:
-        return unverified(lines)
+        return unverified(finding, lines)
     homography = b.to_original @ homography @ np.linalg.inv(a.to_original)
     homography /= abs(homography[2, 2]) or 1
     shared = project(a.to_original, finding.shared)
     return Comparison(
         finding.verdict,
+        finding.reason,
+        finding.doubt,
         mirrored=bool(np.linalg.det(homography) < 0),
+        negative=verification.pair.a.inverted,
         relation=None if finding.verdict is Verdict.SAME_SUBJECT else relation(homography, shared, a.size, b.size),
         homography=homography,
         inlier_lines=lines[geometry.inliers],
         rejected_lines=lines[~geometry.inliers],
         outline=np.array([shared, project(homography, shared)]),
+        chances=finding.chances,
+        evidence=finding.evidence,
     )
 
 
-def unverified(rejected_lines: np.ndarray | None = None) -> Comparison:
-    no_lines = np.empty((0, 2, 3))
-    rejected = no_lines if rejected_lines is None else rejected_lines
-    return Comparison(Verdict.SIMILAR, False, None, None, no_lines, rejected, np.empty((2, 0, 2)))
+def unverified(finding: Finding, rejected_lines: np.ndarray = _NO_LINES) -> Comparison:
+    return Comparison(
+        Verdict.SIMILAR,
+        finding.reason,
+        finding.doubt,
+        mirrored=False,
+        negative=False,
+        relation=None,
+        homography=None,
+        inlier_lines=_NO_LINES,
+        rejected_lines=rejected_lines,
+        outline=np.empty((2, 0, 2)),
+        chances=finding.chances,
+        evidence=finding.evidence,
+    )

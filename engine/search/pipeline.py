@@ -12,7 +12,7 @@ from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification, WithoutPixels
 from inlier.engine.model.file import Model
 from inlier.engine.model.ranker import Weights
-from inlier.engine.results import Region, Results
+from inlier.engine.results import Reason, Region, Results
 from inlier.engine.search import fusion
 from inlier.engine.search.candidates import CandidateSource, Shortlist, shortlist
 from inlier.engine.search.query import FileQuery, PictureQuery, read_query
@@ -21,7 +21,7 @@ from inlier.engine.search.sources.dense import DenseSource
 from inlier.engine.search.sources.digest import DigestSource
 from inlier.engine.search.sources.scfv import ScfvSource
 from inlier.engine.search.sources.words import WordSource, depth
-from inlier.engine.search.verification import Reranking, Verifier
+from inlier.engine.search.verification import Reranking, verify_for_file
 from inlier.engine.store import decided, photos
 from inlier.engine.store.connection import Reader, Store
 
@@ -43,14 +43,11 @@ def search(
             weights = for_length.weights
             candidates = shortlist(reader, [ScfvSource(query, reader)], weights, max(top, _VERIFIED_FOR_A_FILE))
             without_pixels = WithoutPixels(ranker.match_weights, for_length.search_threshold)
-            verifier = Verifier(query, candidates, store, control, without_pixels)
-            for place in range(min(len(candidates.pictures), _VERIFIED_FOR_A_FILE)):
-                verifier.verify(place)
-            done = verifier.done
+            done = verify_for_file(query, candidates.pictures[:_VERIFIED_FOR_A_FILE], ranker.judges, without_pixels, store, control)
         else:
             weights = ranker.reranking
             candidates = picture_shortlist(query, reader, index, ranker.shortlist, top)
-            done = Reranking(query, candidates, store, reader, control).run(depth(index))
+            done = Reranking(query, candidates, ranker.judges, store, reader, control).run(depth(index))
         matches = list_matches(reader, query, candidates.pictures, _scores(candidates, done, weights), done, top)
         searched, unfinished = photos.count(reader), decided.is_unfinished(reader)
     return Results(matches, searched, unfinished, query.has_little_detail, time.perf_counter() - started)
@@ -66,8 +63,8 @@ def _scores(candidates: Shortlist, done: dict[int, Verification], weights: Weigh
     findings, telling = [Finding()] * count, {}
     for place, verification in done.items():
         findings[place] = verification.finding
-        if not verification.finding.coincidence:
-            telling[place] = verification.geometry
+        if verification.finding.reason is not Reason.LOGO:
+            telling[place] = verification.pair.geometry
     geometric = fusion.geometric_evidence([telling.get(place) for place in range(count)])
     odds = fusion.log_odds({**candidates.evidence, **geometric}, weights, count)
     return np.array([fusion.score(finding, each) for finding, each in zip(findings, odds.tolist(), strict=True)])

@@ -2,28 +2,29 @@
 
 import hashlib
 import io
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
-from inlier.engine.analysis import QUERY_FEATURES, Analysis
+from inlier.engine.analysis import QUERY_FEATURES, Analysis, thumbnail_pixels, zoomed_pixels
 from inlier.engine.cdvs.bitstream import Descriptor
 from inlier.engine.cdvs.canvas import canvas_scale, rescaling
-from inlier.engine.cdvs.extract import Extraction
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.lengths import LENGTHS, is_descriptor
 from inlier.engine.digest import digest_of
 from inlier.engine.errors import BadDescriptor, InlierError, UnreadablePicture
 from inlier.engine.images.decode import Picture, Source, decode
 from inlier.engine.matching.outline import flip
-from inlier.engine.matching.pixels import is_blank
-from inlier.engine.matching.verification import View
+from inlier.engine.matching.whole_frame import is_blank
+from inlier.engine.matching.view import View
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.results import Region
 from inlier.engine.search.comparison import Placed
 
+FLIPS = (False, False), (True, False), (False, True), (True, True)  # whether a view is mirrored, and inverted
 _FEW_FEATURES = 12  # with fewer, only copies of the whole can be found
 _SMALLEST_REGION = 8  # pixels
 
@@ -37,23 +38,39 @@ class PictureQuery:
             self.digest = None if region else _digest(source)
         except (UnreadablePicture, OSError) as error:
             raise UnreadablePicture(f"{_name_of(source)} can't be read: {error}.") from error
+        self._whole_source = None if region else source
         self.size = self.picture.width, self.picture.height
         self.analysis = Analysis(self.picture, extractor, QUERY_FEATURES)
 
     @cached_property
-    def extractions(self) -> tuple[Extraction, Extraction]:
-        """The uncompressed features: as they are, and mirrored."""
-        return self.analysis.extraction, self.analysis.extraction.mirrored()
-
-    @cached_property
-    def views(self) -> tuple[View, View]:
-        """The query as it is, and mirrored."""
+    def views(self) -> tuple[View, ...]:
+        """The query in each of FLIPS."""
         # The views must not refer to the query: the cycle would keep its pixels until a garbage collection.
-        analysis, mirrored = self.analysis, self.extractions[1]
-        pixels, ternary = self.picture.pixels, self.extractor.ternary
-        return (
-            View(lambda: analysis.features, lambda: pixels),
-            View(lambda: Features.compress(mirrored, ternary), lambda: pixels, mirrored=True),
+        analysis, ternary = self.analysis, self.extractor.ternary
+        plain = View(
+            lambda: analysis.features,
+            lambda: analysis.picture.pixels,
+            cache(partial(_pixels_at, self._whole_source, self.picture)),
+            lambda: analysis.dense,
+            lambda: analysis.picture.metadata.taken,
+        )
+
+        def features(mirrored: bool, inverted: bool) -> Features:
+            return Features.compress(analysis.extraction.flipped(mirrored, inverted), ternary)
+
+        return plain, *(
+            replace(plain, load_features=partial(features, mirrored, inverted), mirrored=mirrored, inverted=inverted)
+            for mirrored, inverted in FLIPS[1:]
+        )
+
+    def as_stored(self) -> View:
+        """Show the picture as a library would have it, since that is what the judges were trained on."""
+        stored = Analysis(self.picture, self.extractor)
+        return replace(
+            self.views[0],
+            load_features=lambda: stored.features,
+            load_pixels=lambda: thumbnail_pixels(stored.thumbnail_jpeg),
+            load_dense=lambda: stored.dense,
         )
 
     @property
@@ -94,6 +111,14 @@ def read_query(source: Source, extractor: Extractor, region: Region | None = Non
     if region:
         raise InlierError("A descriptor file can only be searched whole.")
     return FileQuery(descriptor, extractor)
+
+
+def _pixels_at(source: Source | None, picture: Picture, zoom: float) -> np.ndarray:
+    """Read a query again if more than its canvas is wanted, and it has more."""
+    if source is not None and zoom > 1 and picture.pixels.shape[1] < picture.width:
+        with suppress(UnreadablePicture):
+            return zoomed_pixels(source, zoom)
+    return picture.pixels
 
 
 def _name_of(source: Source) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification
 from inlier.engine.results import Match
 from inlier.engine.search.comparison import Placed, comparison_of, unverified
@@ -13,7 +14,7 @@ from inlier.engine.search.query import Query
 from inlier.engine.store import photos
 from inlier.engine.store.connection import Reader
 
-_NOT_VERIFIED = unverified()
+_NOT_VERIFIED = unverified(Finding())
 
 
 def list_matches(
@@ -27,8 +28,8 @@ def list_matches(
     for place, photo in listed[:top]:
         comparison = _NOT_VERIFIED
         if verification := done.get(place):
-            other = Placed.on(verification.other.features, (photo.width, photo.height))
-            comparison = comparison_of(query.placed(verification.view), other, verification)
+            other = Placed.on(verification.pair.b.features, (photo.width, photo.height))
+            comparison = comparison_of(query.placed(verification.pair.a), other, verification)
         if comparison.verified and photo.online and not os.path.isfile(photo.path):  # noqa: PTH113 (never raises)
             photo = replace(photo, online=False)
         matches.append(Match(**vars(comparison), photo=photo, score=float(scores[place])))

@@ -1,17 +1,20 @@
 """A library's pictures in the forms that matching needs."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from itertools import islice
 
-import cv2
 import numpy as np
 
+from inlier.engine.analysis import thumbnail_pixels, zoomed_pixels
 from inlier.engine.cdvs.features import Features
-from inlier.engine.kinds import FEATURES, THUMBNAIL, WORDS
-from inlier.engine.matching.verification import View
+from inlier.engine.disk import is_at_hand
+from inlier.engine.errors import UnreadablePicture
+from inlier.engine.kinds import DENSE, FEATURES, THUMBNAIL, WORDS
+from inlier.engine.matching.view import View
+from inlier.engine.results import Photo
 from inlier.engine.signatures.layout import WORD
-from inlier.engine.store import derived
+from inlier.engine.store import derived, photos
 from inlier.engine.store.connection import Reader, Store
 
 _SCANNED_AT_ONCE = 4096  # pictures
@@ -28,18 +31,37 @@ def stored_words(reader: Reader, picture: int) -> np.ndarray:
 
 
 def stored_thumbnail(store: Store, picture: int) -> np.ndarray:
-    """Return RGB pixels, or a single black one if the picture has no thumbnail."""
     with store.reading() as reader:
-        jpeg = derived.get(reader, THUMBNAIL.name, picture)
-    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB) if jpeg else None
-    return np.zeros((1, 1, 3), np.uint8) if pixels is None else pixels
+        return thumbnail_pixels(derived.get(reader, THUMBNAIL.name, picture))
 
 
 def stored_view(store: Store, picture: int) -> View | None:
     """Return None if the picture has no features, as after a repair until its file has been read again."""
-    with store.reading() as reader:
-        features = stored_features(reader, picture)
-    return None if features is None else View(lambda: features, partial(stored_thumbnail, store, picture))
+
+    def stored(kind: str) -> bytes | None:
+        with store.reading() as reader:
+            return derived.get(reader, kind, picture)
+
+    def files() -> list[Photo]:
+        with store.reading() as reader:
+            return photos.by_picture(reader, [picture])[picture]
+
+    if not (features := stored(FEATURES.name)):
+        return None
+    return View(
+        lambda: Features.from_bytes(features),
+        lambda: stored_thumbnail(store, picture),
+        lambda zoom: _pixels_of_any(files(), zoom),
+        lambda: np.frombuffer(dense, np.int8) if (dense := stored(DENSE.name)) else None,
+        lambda: next((photo.taken for photo in files()), None),
+    )
+
+
+def _pixels_of_any(files: list[Photo], zoom: float) -> np.ndarray | None:
+    for photo in filter(is_at_hand, files):
+        with suppress(UnreadablePicture):
+            return zoomed_pixels(photo.path, zoom)
+    return None
 
 
 def best_by_scanning(

@@ -1,32 +1,26 @@
 """Spatial re-ranking: which candidates of a shortlist to verify, since verifying them all would take too long."""
 
-from contextlib import suppress
-from functools import partial
 from heapq import nlargest
-from pathlib import Path
 
 import numpy as np
 
-from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.control import Control
-from inlier.engine.disk import is_at_hand
-from inlier.engine.errors import UnreadablePicture
-from inlier.engine.images.decode import decode
+from inlier.engine.matching.judge import Judges
+from inlier.engine.matching.pair import LIKE_COLOUR
 from inlier.engine.matching.screening import BinnedFeatures, rough_weight
-from inlier.engine.matching.verdict import worth_judging
 from inlier.engine.matching.verification import (
     Verification,
-    View,
     WithoutPixels,
     as_identical,
+    look_closer,
     verify,
-    verify_whole_frame,
+    verify_positions,
 )
+from inlier.engine.matching.view import View
 from inlier.engine.results import Verdict
 from inlier.engine.search.candidates import Shortlist
-from inlier.engine.search.query import PictureQuery, Query
+from inlier.engine.search.query import FileQuery, PictureQuery
 from inlier.engine.search.stored import highest, stored_features, stored_view, stored_words
-from inlier.engine.store import photos
 from inlier.engine.store.connection import Reader, Store
 
 _ALWAYS_VERIFIED = 5  # the most promising; the others must first pass screening
@@ -36,69 +30,50 @@ _SCREENED_BY_WORDS = 20  # a small crop shares words with its photo, but neither
 _LEAST_ROUGH_WEIGHT = 1.5  # few unrelated pictures reach it
 _VERIFIED_BEFORE_NO = 15
 _MISSES_BY_COLOUR = 4
-_LIKE_COLOUR = 0.5  # copies have far more, whatever their detail
-_LOOKALIKE_ODDS = 0.0  # even odds before any geometry
-_RIVALS = 4  # each costs the decoding of a file
+_RIVALS = 4  # copies that are ranked on their files; each costs the decoding of one
+_FILES_IN_VAIN = 8  # are read without finding a copy, before the less likely ones are left in doubt
 _SCREENING_SHARE = 0.7  # of the query's features; the least relevant add nothing there
 _SCREENING_BRANCHES = 8  # of the vocabulary, for each of those features
 
 
-class Verifier:
-    """Verifies candidates by their places in a shortlist, each at most once."""
-
-    def __init__(
-        self,
-        query: Query,
-        shortlist: Shortlist,
-        store: Store,
-        control: Control,
-        without_pixels: WithoutPixels | None = None,
-    ) -> None:
-        self.done: dict[int, Verification] = {}
-        self._views, self._shortlist, self._store, self._control = query.views, shortlist, store, control
-        self._without_pixels = without_pixels
-
-    def verify(self, place: int) -> bool:
-        """Return whether the candidate is a match."""
-        if place not in self.done:
-            self._control.checkpoint()
-            if not (other := stored_view(self._store, int(self._shortlist.pictures[place]))):
-                return False
-            lookalikes = self._shortlist.odds[place] > _LOOKALIKE_ODDS
-            self.done[place] = verify(self.likely_views(place), other, lookalikes, self._without_pixels)
-        return self.done[place].verified
-
-    def likely_views(self, place: int) -> tuple[View, ...]:
-        """Choose between the query and its mirror image by their word scores, or take both if those leave it open."""
-        if len(self._views) == 1:
-            return self._views
-        plain, mirrored = (self._shortlist.evidence[name][place] for name in ("plain words", "mirrored words"))
-        if mirrored > 3 * plain:
-            return self._views[1:]
-        return self._views if mirrored > max(plain, 1) else self._views[:1]
+def verify_for_file(
+    query: FileQuery, pictures: np.ndarray, judges: Judges, how: WithoutPixels, store: Store, control: Control
+) -> dict[int, Verification]:
+    """Verify every candidate for a descriptor file, and give the verifications by place."""
+    done = {}
+    for place, picture in enumerate(pictures.tolist()):
+        control.checkpoint()
+        if other := stored_view(store, picture):
+            done[place] = verify_positions(query.views[0], other, judges, how)
+    return done
 
 
 class Reranking:
     """The passes over a picture's shortlist. Each spends more only where the ones before it leave doubt."""
 
     def __init__(
-        self, query: PictureQuery, shortlist: Shortlist, store: Store, reader: Reader, control: Control
+        self, query: PictureQuery, shortlist: Shortlist, judges: Judges, store: Store, reader: Reader, control: Control
     ) -> None:
-        self._query, self._shortlist, self._reader, self._control = query, shortlist, reader, control
-        self._verifier = Verifier(query, shortlist, store, control)
-        self._done = self._verifier.done
+        self._query, self._shortlist, self._judges = query, shortlist, judges
+        self._store, self._reader, self._control = store, reader, control
+        self._done: dict[int, Verification] = {}
         self._rough_weights: dict[int, float] = {}
-        self._binned: dict[bool, BinnedFeatures] = {}
+        self._binned: dict[View, BinnedFeatures] = {}
 
     def run(self, depth: int) -> dict[int, Verification]:
         """Give the verifications by place. `depth` says how many candidates to screen before answering no."""
+        self._mark_identical()
         self._verify_the_most_promising()
         self._verify_the_best_by_words()
         self._search_deeper_if_nothing_matches(depth)
         self._verify_by_colour()
-        self._mark_identical()
-        self._judge_rivals_on_their_files()
+        self._read_the_files_in_doubt()
         return self._done
+
+    def _mark_identical(self) -> None:
+        for place in np.flatnonzero(self._shortlist.evidence["identical"]).tolist():
+            if other := stored_view(self._store, int(self._shortlist.pictures[place])):
+                self._done[place] = as_identical(self._query.views[0], other)
 
     def _verify_the_most_promising(self) -> None:
         after_last_match = 0
@@ -106,55 +81,68 @@ class Reranking:
             if place >= max(_ALWAYS_SCREENED, after_last_match + _PATIENCE):
                 break
             promising = place < _ALWAYS_VERIFIED or self._screen(place) > _LEAST_ROUGH_WEIGHT
-            if promising and self._verifier.verify(place):
+            if promising and self._verify(place):
                 after_last_match = place + 1
 
     def _verify_the_best_by_words(self) -> None:
         for place in self._unverified_by_words(_SCREENED_BY_WORDS):
             if self._screen(place) > _LEAST_ROUGH_WEIGHT:
-                self._verifier.verify(place)
+                self._verify(place)
 
     def _search_deeper_if_nothing_matches(self, depth: int) -> None:
         """A library photo that is searched for matches itself, which does not count."""
         identical = self._shortlist.evidence["identical"]
         if not any(verification.verified and not identical[place] for place, verification in self._done.items()):
             for place in nlargest(_VERIFIED_BEFORE_NO, self._unverified_by_words(depth), key=self._screen):
-                self._verifier.verify(place)
+                self._verify(place)
 
     def _verify_by_colour(self) -> None:
         """Find the copies of a picture that has too few keypoints, by comparing whole frames."""
         colour, misses = self._shortlist.evidence["colour likeness"], 0
         for place in np.argsort(-colour).tolist():
-            if colour[place] < _LIKE_COLOUR or misses == _MISSES_BY_COLOUR:
+            if colour[place] < LIKE_COLOUR or misses == _MISSES_BY_COLOUR:
                 break
-            if self._verifier.verify(place) or place not in self._done:
-                continue
-            if copy := verify_whole_frame(
-                self._query.views[0], self._query.analysis.thumbnail, self._done[place].other
-            ):
-                self._done[place] = copy
-            else:
-                misses += 1
+            misses += not self._verify(place)
 
-    def _mark_identical(self) -> None:
-        for place in np.flatnonzero(self._shortlist.evidence["identical"]).tolist():
-            self._verifier.verify(place)
-            if place in self._done:
-                self._done[place] = as_identical(self._query.views[0], self._done[place].other)
+    def _read_the_files_in_doubt(self) -> None:
+        """Settle what thumbnails can't, likeliest first. Nor can they tell the source of a crop from its burst."""
+        findings = {place: verification.finding for place, verification in self._done.items()}
+        copies = [place for place, finding in findings.items() if finding.verdict is Verdict.SAME_PHOTO]
+        in_doubt = [place for place, finding in findings.items() if finding.needs_files]
+        if len(copies) > 1:
+            for place in nlargest(_RIVALS, copies, key=lambda place: findings[place].fidelity):
+                self._look_closer(place)
+        in_vain = 0
+        for place in sorted(in_doubt, key=lambda place: -findings[place].chance_of_one_exposure):
+            if in_vain == _FILES_IN_VAIN:
+                break
+            in_vain += self._look_closer(place).finding.verdict is not Verdict.SAME_PHOTO
 
-    def _judge_rivals_on_their_files(self) -> None:
-        """Thumbnails may not tell the source of a crop from its neighbours in a burst."""
-        rivals = [place for place, each in self._done.items() if each.finding.verdict is Verdict.SAME_PHOTO]
-        if len(rivals) < 2:
-            return
-        for place in nlargest(_RIVALS, rivals, key=lambda place: self._done[place].finding.fidelity):
+    def _look_closer(self, place: int) -> Verification:
+        self._control.checkpoint()
+        self._done[place] = look_closer(self._done[place], self._judges)
+        return self._done[place]
+
+    def _verify(self, place: int) -> bool:
+        """Verify a candidate unless that is done, and return whether it is a match, or may prove one."""
+        if place not in self._done:
             self._control.checkpoint()
-            first, picture = self._done[place], int(self._shortlist.pictures[place])
-            photo = photos.by_picture(self._reader, [picture])[picture][0]
-            if worth_judging(first.geometry) and is_at_hand(photo):
-                with suppress(UnreadablePicture):
-                    original = View(first.other.load_features, partial(_pixels_of, photo.path))
-                    self._done[place] = verify([first.view], original)
+            if not (other := stored_view(self._store, int(self._shortlist.pictures[place]))):
+                return False
+            self._done[place] = verify(self._likely_views(place), other, self._judges)
+        return self._done[place].verified or self._done[place].finding.needs_files
+
+    def _likely_views(self, place: int) -> tuple[View, ...]:
+        """Choose among the query's views by their word scores, or take several if those leave it open."""
+        plain, mirrored, negative = (
+            self._shortlist.evidence[f"{name} words"][place] for name in ("plain", "mirrored", "negative")
+        )
+        views = self._query.views
+        if negative > max(plain, mirrored, 1):
+            return views[0], *views[2:]
+        if mirrored > 3 * plain:
+            return views[1:2]
+        return views[:2] if mirrored > max(plain, 1) else views[:1]
 
     def _unverified_by_words(self, count: int) -> list[int]:
         return [
@@ -169,22 +157,19 @@ class Reranking:
             features, words = stored_features(self._reader, picture), stored_words(self._reader, picture)
             if features is None or len(features) != len(words):
                 return 0
-            branches, views = self._query.extractor.vocabulary.branches_of(words), self._verifier.likely_views(place)
+            branches, views = self._query.extractor.vocabulary.branches_of(words), self._likely_views(place)
             self._rough_weights[place] = max(rough_weight(self._by_branch(view), features, branches) for view in views)
         return self._rough_weights[place]
 
     def _by_branch(self, view: View) -> BinnedFeatures:
-        if view.mirrored not in self._binned:
-            self._binned[view.mirrored] = binned_by_branch(self._query, view)
-        return self._binned[view.mirrored]
+        if view not in self._binned:
+            self._binned[view] = binned_by_branch(self._query, view)
+        return self._binned[view]
 
 
 def binned_by_branch(query: PictureQuery, view: View) -> BinnedFeatures:
     """Put each of a view's more relevant features under the branches of the vocabulary that are nearest to it."""
-    vocabulary, descriptors = query.extractor.vocabulary, query.extractions[view.mirrored].descriptors
-    vectors = vocabulary.embed(descriptors[: int(_SCREENING_SHARE * len(descriptors))])
+    vocabulary, extraction = query.extractor.vocabulary, query.analysis.extraction
+    relevant = extraction.first(int(_SCREENING_SHARE * len(extraction.points)))
+    vectors = vocabulary.embed(relevant.flipped(view.mirrored, view.inverted).descriptors)
     return BinnedFeatures.of(view.features, vocabulary.nearest_branches(vectors, _SCREENING_BRANCHES).astype(np.uint8))
-
-
-def _pixels_of(path: Path) -> np.ndarray:
-    return decode(path, canvas_scale).pixels

@@ -7,7 +7,8 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.index.inverted_file import build_inverted_file
 from inlier.engine.index.match_kernel import score_words
 from inlier.engine.matching.screening import rough_weight
-from inlier.engine.matching.verification import verify
+from inlier.engine.matching.pair import Pair
+from inlier.engine.matching.judge import Look
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.search.query import PictureQuery
 from inlier.engine.search.verification import binned_by_branch
@@ -20,4 +21,5 @@ def warm_up(extractor: Extractor) -> None:
     assert len(analysis.dense)
     stored = Features.from_bytes(analysis.features.to_bytes())
     rough_weight(binned_by_branch(query, view), stored, extractor.vocabulary.branches_of(analysis.words[:, 0]))
-    verify(query.views, view)
+    (pair,) = Pair.fitted([view], view)
+    pair.evidence(Look.THUMBNAIL)

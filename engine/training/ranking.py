@@ -33,7 +33,7 @@ def train_ranking(draft: Draft) -> None:
         chosen = [at for at in best if library[at].view != view]
         return {
             RIGHT: np.array([library[at].view in answers for at in chosen]),
-            **word_evidence(words[chosen] / typical_score(words), mirrored=np.zeros(len(chosen))),
+            **word_evidence(words[chosen] / typical_score(words), *np.zeros((2, len(chosen)))),
             **dense_evidence(texture[chosen], colour[chosen]),
             **geometric_evidence([fit_geometry(query.features, library[at].features) for at in chosen]),
         }

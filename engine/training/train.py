@@ -17,6 +17,7 @@ from inlier.engine.training.fisher import train_global
 from inlier.engine.training.local import train_relevance, train_ternary
 from inlier.engine.training.locations import train_locations
 from inlier.engine.training.ranking import train_ranking
+from inlier.engine.training.verdicts import train_verdicts
 from inlier.engine.training.vocabulary import train_vocabulary
 
 FEWEST_PHOTOS = 200
@@ -31,6 +32,7 @@ PROCEDURES: dict[str, Procedure] = {
     "weights": train_weights,
     "ranking": train_ranking,
     "thresholds": train_thresholds,
+    "verdicts": train_verdicts,
 }
 
 

@@ -97,7 +97,7 @@ class ReviewPage(Page):
     def _add(self, at: int) -> None:
         lookup = self._state.lookups[at]
         if lookup.results and (lookup.results.unfinished or not lookup.results.searched):
-            self.notice.say(lookup.note, ("Start Again", partial(self._state.start, self._state.paths)))
+            self.notice.say(lookup.caveat, ("Start Again", partial(self._state.start, self._state.paths)))
         if lookup.outcome is self._state.outcome:
             self.list.append(at)
         elif at == 0:

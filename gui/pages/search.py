@@ -139,7 +139,7 @@ class SearchPage(Page):
         self.headline.setText(phrases.count(matches, "match", "matches") if matches else f"No match in {searched}")
         self._advise()
         self.place.offer("{:.5f}, {:.5f}".format(*place) if (place := results.place) else "")
-        self.notice.say(Lookup("", results).note, ("Retry", self._state.run_again) if results.unfinished else None)
+        self.notice.say(Lookup("", results).caveat, ("Retry", self._state.run_again) if results.unfinished else None)
         self.part.say(
             "Only the box was searched." if search.region else "", ("Clear", partial(self._search_part, None))
         )

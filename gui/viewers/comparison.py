@@ -75,8 +75,7 @@ class ComparisonView(QWidget):
             self._photo = Bitmap(photo.width, photo.height, [thumbnail] if thumbnail else [])
             read = partial(Bitmap.of_photo, photo, self._backend.library)
             self._backend.drawing.submit(read, self._photo_arrived, key=(self, "photo"))
-            agreeing = f"{phrases.count(match.inliers, 'matching detail')} · " if match.inliers else ""
-            self.say(phrases.finding(match), agreeing + phrases.place(photo.path))
+            self.say(phrases.finding(match), phrases.grounds(match))
         else:
             self._backend.drawing.drop((self, "photo"))
             self._introduce_query()

@@ -1,4 +1,4 @@
-"""Candidates from the inverted file of visual words, for the query and for its mirror image."""
+"""Candidates from the inverted file of visual words, for the query, its mirror image and its negative."""
 
 import numpy as np
 
@@ -12,17 +12,21 @@ from inlier.engine.store.connection import Reader
 
 _MIRROR_CHOICES = 2  # only copies are mirrored, so half the features with two words each will do
 _MIRROR_GAIN = 1.1  # and this makes up for most of the rest
+_NEGATIVE_FEATURES = 120  # with one word each, as they are and mirrored; film is scanned whole, so a few will do
+_NEGATIVE_GAIN = 2.0
 
 
 class WordSource:
     def __init__(self, query: PictureQuery, _: Reader, index: Index) -> None:
-        vocabulary, (plain, mirrored) = query.extractor.vocabulary, query.extractions
+        vocabulary, plain = query.extractor.vocabulary, query.analysis.extraction
+        negatives = [plain.first(_NEGATIVE_FEATURES).flipped(mirrored, inverted=True) for mirrored in (False, True)]
         asked = (
             vocabulary.quantise(plain, QUERY_CHOICES),
-            vocabulary.quantise(mirrored.first(len(plain.points) // 2), _MIRROR_CHOICES),
+            vocabulary.quantise(plain.first(len(plain.points) // 2).mirrored(), _MIRROR_CHOICES),
+            np.concatenate([vocabulary.quantise(negative) for negative in negatives]),
         )
         self._index, self._scores = index, np.array([word_scores(index, words) for words in asked])
-        self._scores[1] *= _MIRROR_GAIN
+        self._scores *= np.float32([[1], [_MIRROR_GAIN], [_NEGATIVE_GAIN]])
 
     def propose(self, count: int) -> list[int]:
         return self._index.ids[highest(self._scores.max(axis=0), max(count, depth(self._index)))].tolist()
@@ -30,14 +34,15 @@ class WordSource:
     def evidence(self, pictures: np.ndarray) -> Evidence:
         places = np.searchsorted(self._index.ids, pictures)
         listed = places < len(self._index.ids)  # a picture committed a moment ago is not among the words yet
-        scores = np.zeros((2, len(pictures)))
+        scores = np.zeros((3, len(pictures)))
         scores[:, listed] = self._scores[:, places[listed]] / typical_score(self._scores[0])
         return word_evidence(*scores)
 
 
-def word_evidence(plain: np.ndarray, mirrored: np.ndarray) -> Evidence:
+def word_evidence(plain: np.ndarray, mirrored: np.ndarray, negative: np.ndarray) -> Evidence:
     """The scores are in units of a typical unrelated picture's."""
-    return {"words": np.log(np.maximum(plain, mirrored) + 0.3), "plain words": plain, "mirrored words": mirrored}
+    words = np.log(np.maximum.reduce([plain, mirrored, negative]) + 0.3)
+    return {"words": words, "plain words": plain, "mirrored words": mirrored, "negative words": negative}
 
 
 def word_scores(index: Index, asked: np.ndarray) -> np.ndarray:

@@ -1,0 +1,121 @@
+"""Two pictures and the transform between them, measured once for each look."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from inlier.engine.cdvs.canvas import rescaling
+from inlier.engine.matching import keypoint_evidence, pixel_evidence
+from inlier.engine.matching.correspondences import Weigh, cosine_weight
+from inlier.engine.matching.geometry import Geometry, fit_geometry
+from inlier.engine.matching.judge import Evidence, Look
+from inlier.engine.matching.outline import area, frame, overlap, project
+from inlier.engine.matching.pixels import Alignment, align
+from inlier.engine.matching.view import Grey, View
+from inlier.engine.matching.whole_frame import whole_frame_copy
+from inlier.engine.signatures.dense import likeness
+
+LIKE_COLOUR = 0.5  # copies have far more, whatever their detail
+_FEWEST_CELLS, _LEAST_WEIGHT = 3, 0.6  # less is not worth measuring
+_ENOUGH_CELLS = 12  # with fewer, lining up the whole frames is more exact, where it is possible
+_LEAST_OVERLAP = 16 * 16  # pixels of either canvas
+_SMALL_OVERLAP = 300  # pixels of a canvas across; a file is read larger for less
+_ZOOM_FOR_DETAIL, _ZOOM_FOR_PRINT = 2.5, 1.5  # of the canvas; at the second, ten-point type on A4 is legible
+_PRINT_GROUND = 0.2  # of a picture; paper keeps this much of one grey, even in uneven light
+
+
+@dataclass(eq=False)
+class Pair:
+    a: View
+    b: View
+    geometry: Geometry
+    _alignments: dict[Look, Alignment] = field(default_factory=dict, init=False)
+    _evidence: dict[Look, Evidence] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def fitted(cls, views: Sequence[View], other: View, weigh: Weigh = cosine_weight) -> list["Pair"]:
+        return [cls(view, other, fit_geometry(view.features, other.features, weigh)) for view in views]
+
+    @cached_property
+    def _by_whole_frames(self) -> np.ndarray | None:
+        if self.a.flipped or self.geometry.cells >= _ENOUGH_CELLS or self._likeness.get("colour", 0) < LIKE_COLOUR:
+            return None
+        between = whole_frame_copy(self.a.pixels, self.b.pixels)
+        if between is None:
+            return None
+        to_canvas = rescaling(self.b.pixels.shape[1::-1], self.b.features.size)
+        return to_canvas @ between @ self.a.grey.from_canvas
+
+    @property
+    def has_keypoint_fit(self) -> bool:
+        enough = self.geometry.cells >= _FEWEST_CELLS and self.geometry.weight >= _LEAST_WEIGHT
+        return enough and self._by_whole_frames is None
+
+    @property
+    def homography(self) -> np.ndarray:
+        """From the first canvas to the second."""
+        return self.geometry.homography if self._by_whole_frames is None else self._by_whole_frames
+
+    @cached_property
+    def shared(self) -> np.ndarray:
+        """The overlap of the frames, on the first canvas."""
+        return overlap(self.homography, frame(self.a.features.size), frame(self.b.features.size))
+
+    @cached_property
+    def is_measurable(self) -> bool:
+        if not self.has_keypoint_fit and self._by_whole_frames is None:
+            return False
+        return min(area(self.shared), area(project(self.homography, self.shared))) > _LEAST_OVERLAP
+
+    @property
+    def has_files(self) -> bool:
+        """Whether the look at the files is possible. Asking reads them."""
+        return self._files is not None
+
+    def evidence(self, look: Look) -> Evidence:
+        """Give all that a look shows."""
+        if look in (Look.POSITIONS, Look.KEYPOINTS):
+            return self._of_keypoints
+        if look not in self._evidence:
+            inliers = self.geometry.inlier_positions[0] if self.has_keypoint_fit else np.empty((0, 2))
+            of_pixels = pixel_evidence.of_pixels(self.alignment(look), inliers)
+            self._evidence[look] = self._of_keypoints | self._of_surroundings | of_pixels
+        return self._evidence[look]
+
+    def alignment(self, look: Look) -> Alignment:
+        if look not in self._alignments:
+            greys = self._files if look is Look.FILE else (self.a.grey, self.b.grey)
+            assert greys
+            self._alignments[look] = align(*greys, self.homography, self.shared)
+        return self._alignments[look]
+
+    @cached_property
+    def _files(self) -> tuple[Grey, Grey] | None:
+        b = self.b.grey_from_file(self._zoom_for(project(self.homography, self.shared)))
+        a = b and self.a.grey_from_file(self._zoom_for(self.shared))
+        return (a, b) if a and b else None
+
+    def _zoom_for(self, shared: np.ndarray) -> float:
+        if np.ptp(shared, axis=0).max() < _SMALL_OVERLAP:
+            return _ZOOM_FOR_DETAIL
+        return _ZOOM_FOR_PRINT if min(self.a.ground, self.b.ground) > _PRINT_GROUND else 1
+
+    @cached_property
+    def _of_keypoints(self) -> Evidence:
+        a, b = self.a.features, self.b.features
+        evidence = keypoint_evidence.of_framing(a.size, b.size, self.homography, self.shared) | self._likeness
+        evidence["fitted as whole frames"] = float(not self.has_keypoint_fit)
+        return evidence | (keypoint_evidence.of_inliers(a, b, self.geometry) if self.has_keypoint_fit else {})
+
+    @cached_property
+    def _of_surroundings(self) -> Evidence:
+        return pixel_evidence.of_surroundings(self.a, self.b, self.homography, self.shared)
+
+    @cached_property
+    def _likeness(self) -> Evidence:
+        if self.a.dense is None or self.b.dense is None:
+            return {}
+        texture, colour = likeness(self.a.dense, self.b.dense[None])
+        return {"texture": float(texture[0]), "colour": float(colour[0])}

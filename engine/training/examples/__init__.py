@@ -1,0 +1,1 @@
+"""Pairs of pictures with known explanations, made from the training photos."""

@@ -1,0 +1,89 @@
+"""What a camera or a scanner does to a picture. The result is another exposure."""
+
+import cv2
+import numpy as np
+
+from inlier.engine.matching.outline import frame
+from inlier.engine.training.examples.edits import blurred, cropped, graded, grainy, shaded
+from inlier.engine.training.examples.studio import Pixels, Studio, filled, paste, resized, scaled, size_of
+
+
+def exposed(studio: Studio, pixels: Pixels, harshness: float = 1) -> Pixels:
+    """Give it its own light, focus and noise."""
+    lit = graded(studio, shaded(studio, pixels) if studio.chance(harshness) else pixels, harshness * 0.7)
+    return grainy(studio, blurred(studio, lit, 0.5 + harshness), 2 + 4 * harshness)
+
+
+def displaced(pixels: Pixels, across: np.ndarray, down: np.ndarray) -> Pixels:
+    rows, columns = np.indices(pixels.shape[:2], np.float32)
+    maps = (columns + across).astype(np.float32), (rows + down).astype(np.float32)
+    return cv2.remap(pixels, *maps, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+def blob(studio: Studio, like: Pixels, share: float) -> np.ndarray:
+    """Make the soft mask of an irregular thing that covers about a share of a picture."""
+    width, height = size_of(like)
+    angles = np.linspace(0, 2 * np.pi, 14, endpoint=False)
+    radii = (share * width * height / np.pi) ** 0.5 * studio.random.uniform(0.6, 1.4, 14)
+    shape = studio.factor(0.6, 1.4)
+    rim = np.column_stack([np.cos(angles) * shape, np.sin(angles) / shape]) * radii[:, None]
+    centre = studio.random.uniform(0.2, 0.8, 2) * (width, height)
+    mask = cv2.fillPoly(np.zeros((height, width), np.float32), [(rim + centre).astype(np.int32)], [1])
+    return cv2.blur(mask, (3, 3))
+
+
+def second_shot(studio: Studio, scene: Pixels) -> tuple[Pixels, Pixels]:
+    """Shoot a scene twice from one spot: the camera turns, near things shift, and something moves, comes or goes."""
+    again, on_tripod = scene.copy(), studio.chance(0.25)
+    if studio.chance(0.5 if on_tripod else 0.25):
+        paste(again, studio.photo(size_of(scene)), 0, 0, blob(studio, scene, studio.factor(0.015, 0.2)))
+    elif on_tripod or studio.chance(0.5):
+        for _ in range(studio.whole(1, 3)):
+            mask, reach = blob(studio, scene, studio.factor(0.03, 0.3)), studio.factor(2, 14)
+            again = displaced(again, *(mask * reach * studio.field(scene, 8) for _ in "xy"))
+    if not on_tripod:
+        depth, step = studio.field(scene, studio.whole(3, 6)), studio.random.normal(0, studio.factor(0.3, 4), 2)
+        again = _panned(studio, displaced(again, depth * step[0], depth * step[1]))
+    margin = 0 if on_tripod else round(0.08 * min(size_of(scene)))
+    window = slice(margin, scene.shape[0] - margin), slice(margin, scene.shape[1] - margin)
+    harshness = studio.factor(0.05, 0.7)
+    return exposed(studio, scene[window], harshness), exposed(studio, again[window], harshness)
+
+
+def _panned(studio: Studio, pixels: Pixels) -> Pixels:
+    width, height = size_of(pixels)
+    focal = width * studio.between(0.7, 1.5)
+    lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+    turn = cv2.Rodrigues(studio.random.choice((-1, 1), 3) * studio.random.uniform(0.004, 0.045, 3))[0]
+    homography = lens @ np.diag([1, 1, studio.pick((1, 1, studio.between(0.75, 1)))]) @ turn @ np.linalg.inv(lens)
+    return cv2.warpPerspective(pixels, homography, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+def shot_of(studio: Studio, flat: Pixels, least: float = 0.55, most: float = 0.95) -> Pixels:
+    """Photograph a flat thing at a slant, in some surroundings. It spans from `least` to `most` of the frame."""
+    long = max(800, *flat.shape)
+    size = (long, long * 3 // 4) if flat.shape[1] > flat.shape[0] else (long * 3 // 4, long)
+    scene = studio.photo(size) if studio.chance(0.7) else shaded(studio, filled(size, studio.colour()))
+    span = studio.between(least, most)
+    flat = scaled(flat, span * min(np.divide(size, size_of(flat))))
+    corners, turn = frame(size_of(flat)), studio.random.normal(0, 0.12)
+    seen = (corners - corners.mean(axis=0)) @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
+    seen += studio.random.uniform(-1, 1, (4, 2)) * size_of(flat) * studio.between(0.015, 0.1)
+    seen += np.array(size) * (0.5 + (1 - span) * studio.random.uniform(-0.35, 0.35, 2))
+    homography = cv2.getPerspectiveTransform(corners.astype(np.float32), seen.astype(np.float32))
+    cv2.warpPerspective(flat, homography, size, scene, borderMode=cv2.BORDER_TRANSPARENT)
+    return exposed(studio, scene)
+
+
+def scan_of(studio: Studio, paper: Pixels) -> Pixels:
+    """Scan or photograph a sheet that is a little askew, creased and faded."""
+    crease, ink = studio.factor(0.2, 2), (0.8 + studio.between(0, 0.25) * studio.field(paper, 9)).clip(0.3, 1)
+    faded = (255 - (255 - paper) * ink[..., None]).astype(np.uint8)
+    creased = displaced(faded, *(crease * studio.field(paper, 5) for _ in "xy"))
+    if studio.chance(0.3):
+        return shot_of(studio, creased, 0.75)
+    width, height = size_of(paper)
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), studio.random.normal(0, 0.8), studio.between(0.92, 1))
+    askew = cv2.warpAffine(creased, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    fed = resized(askew, (width, height * studio.between(0.99, 1.01)))
+    return exposed(studio, cropped(studio, fed, 0.95) if studio.chance(0.3) else fed, 0.4)

@@ -1,0 +1,215 @@
+"""The families of made pairs. Each gives a query and another picture, as files, and has one true explanation."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from inlier.engine.matching.judge import Explanation
+from inlier.engine.training.examples import cameras, edits, forms, graphics
+from inlier.engine.training.examples.edits import saved
+from inlier.engine.training.examples.studio import Pixels, Studio, filled, paste, resized, scaled, size_of
+
+Files = tuple[bytes, bytes]
+
+
+class Family(NamedTuple):
+    make: Callable[[Studio], Files]
+    explanation: Explanation
+    share: int  # of the made pairs, in parts
+
+
+def _either_way(studio: Studio, a: Pixels, b: Pixels, worst: int = 65) -> Files:
+    files = saved(studio, a, worst), saved(studio, b, 80)
+    return files[::-1] if studio.chance(0.3) else files
+
+
+def _form(studio: Studio) -> forms.Form:
+    return studio.pick((forms.page, forms.page, forms.page, forms.screen, forms.screen, forms.slide))(studio)
+
+
+def _passed_on(studio: Studio, page: Pixels, crops: float = 0.15) -> Pixels:
+    """Do to a page or screen what sending it on does."""
+    if studio.chance(crops):
+        page = edits.cropped(studio, page, studio.between(0.4, 1))
+    if studio.chance(0.1):
+        page = edits.graded(studio, page, 0.5)
+    return scaled(page, studio.pick((1, studio.between(0.45, 1))))
+
+
+def edit(studio: Studio) -> Files:
+    photo = studio.photo()
+    if studio.chance(0.1):
+        photo = edits.stamped(studio, photo)
+    copy = edits.edited(studio, photo)
+    if studio.chance(0.08):
+        copy = copy[:, ::-1].copy()
+    if studio.chance(0.06):
+        copy = edits.film_negative(studio, copy)
+    other = studio.pick((edits.captioned, edits.edited))(studio, photo) if studio.chance(0.12) else photo
+    return _either_way(studio, copy, other, worst=25)
+
+
+def screenshot(studio: Studio) -> Files:
+    photo = studio.photo()
+    shown = edits.cropped(studio, photo, studio.between(0.25, 1)) if studio.chance(0.4) else photo
+    return _either_way(studio, forms.surrounded(studio, shown), photo)
+
+
+def copied_form(studio: Studio) -> Files:
+    page = forms.backdrop(studio)[0] if studio.chance(0.1) else _form(studio).drawn()
+    if studio.chance(0.35):
+        page = cameras.scan_of(studio, page)
+    return _either_way(studio, _passed_on(studio, page), page, worst=55)
+
+
+def _plain(studio: Studio, sky: Pixels) -> Pixels:
+    sky, colour = sky.copy(), studio.colour()
+    for _ in range(studio.whole(1, 8)):
+        centre = studio.whole(0, sky.shape[1]), studio.whole(0, sky.shape[0])
+        cv2.ellipse(sky, centre, (studio.whole(2, 14), studio.whole(2, 14)), 0, 0, 360, colour, cv2.FILLED, cv2.LINE_AA)
+    return sky
+
+
+def _sky(studio: Studio) -> Pixels:
+    return resized(studio.photo((studio.whole(1, 4), studio.whole(2, 5))), (800, studio.pick((533, 600))))
+
+
+def plain_copy(studio: Studio) -> Files:
+    plain = studio.pick((_plain(studio, _sky(studio)), edits.blurred(studio, studio.photo(), 14), _sky(studio)))
+    return _either_way(studio, scaled(plain, studio.between(0.3, 1)), plain)
+
+
+def plain_stranger(studio: Studio) -> Files:
+    sky = _sky(studio)
+    return _either_way(studio, scaled(_plain(studio, sky), studio.between(0.5, 1)), _plain(studio, sky))
+
+
+def print_shot(studio: Studio) -> Files:
+    photo = studio.photo()
+    rim = studio.pick((0, 0, studio.whole(6, 30)))
+    printed = cv2.copyMakeBorder(photo, rim, rim, rim, rim, cv2.BORDER_CONSTANT, value=graphics.WHITE)
+    return _either_way(studio, cameras.shot_of(studio, printed, 0.5, 0.88), photo)
+
+
+def second_shot(studio: Studio) -> Files:
+    a, b = cameras.second_shot(studio, studio.photo())
+    if studio.chance(0.15):
+        a = forms.surrounded(studio, a)
+    elif studio.chance(0.15):
+        a = scaled(a, studio.between(0.5, 1))
+    return _either_way(studio, a, b)
+
+
+def moved_object(studio: Studio) -> Files:
+    thing = forms.slide(studio).drawn() if studio.chance(0.2) else studio.photo()
+    return _either_way(studio, cameras.shot_of(studio, thing, 0.3, 0.9), cameras.shot_of(studio, thing, 0.4, 0.9))
+
+
+def rescanned_page(studio: Studio) -> Files:
+    page = forms.page(studio).drawn()
+    return _either_way(studio, cameras.scan_of(studio, page), cameras.scan_of(studio, page) if studio.chance(0.5) else page)
+
+
+def _with_one_logo(studio: Studio) -> tuple[Pixels, Pixels, tuple[int, int, int, int]]:
+    """Give two photos with one logo, and the box around it in the first."""
+    a, b = studio.neighbours() if studio.chance(0.7) else (studio.photo(), studio.photo())
+    if studio.chance(0.5):
+        b = resized(b, size_of(a))
+    logo = graphics.logo(studio)
+    share = min(0.8, (studio.factor(0.004, 0.12) * logo.pixels.shape[1] / logo.pixels.shape[0]) ** 0.5)
+
+    def places() -> list[tuple[float, float]]:
+        edge = studio.between(0, 0.06)
+        spots = (edge, edge, 1 - edge, 1 - edge, 0.5, studio.between(0, 1))
+        return [(studio.pick(spots), studio.pick(spots)) for _ in range(studio.pick((1, 1, 1, 1, 1, 2, 4)))]
+
+    in_a, first = places(), logo.at_width(share * a.shape[1])
+    second = logo.at_width(share * studio.pick((a.shape[1], b.shape[1], b.shape[1] * studio.factor(0.6, 1.3))))
+    corners = [first.lay_on(a, *place) for place in in_a]
+    for place in in_a if studio.chance(0.8) else places():
+        second.lay_on(b, *place)
+    return a, b, (*corners[0], *size_of(first.pixels))
+
+
+def watermark(studio: Studio) -> Files:
+    a, b, _ = _with_one_logo(studio)
+    return _either_way(studio, scaled(a, studio.pick((1, studio.between(0.6, 1)))), b)
+
+
+def boxed_logo(studio: Studio) -> Files:
+    a, b, (left, top, width, height) = _with_one_logo(studio)
+    room = studio.whole(2, 0.4 * min(width, height) + 6)
+    box = a[max(top - room, 0) : top + height + room, max(left - room, 0) : left + width + room]
+    return saved(studio, box, 90), saved(studio, b)
+
+
+def banner(studio: Studio) -> Files:
+    a, b = studio.neighbours()
+    if studio.chance(0.6):
+        b = resized(b, size_of(a))
+    for down in studio.pick(((0,), (1,), (0.93,), (0, 1))):
+        bar = graphics.banner(studio)
+        for photo in (a, b):
+            bar.at_width(photo.shape[1]).lay_on(photo, 0, down)
+    return _either_way(studio, a, b)
+
+
+def letterhead(studio: Studio) -> Files:
+    a, logo = forms.page(studio).drawn(), graphics.logo(studio)
+    b, down = resized(forms.page(studio).drawn(), size_of(a)), studio.between(0, 0.05)
+    plate = logo.at_width(a.shape[1] * studio.between(0.2, 0.7))
+    pixels = filled(size_of(plate.pixels), graphics.WHITE)
+    paste(pixels, 255 - plate.pixels if plate.pixels.mean() > 200 else plate.pixels, 0, 0, plate.opacity)
+    a, b = (cameras.scan_of(studio, page) if studio.chance(0.6) else page for page in (a, b))
+    for page in (a, b):
+        graphics.Graphic(pixels, np.ones_like(plate.opacity)).lay_on(page, studio.between(0.4, 0.6), down)
+    return _either_way(studio, a, b)
+
+
+def refilled_form(studio: Studio) -> Files:
+    form, cut = _form(studio), studio.chance(0.15)
+    other = form.filled_in_again(studio, fewest=15 if cut else 1).drawn()  # a crop must keep some of the changes
+    return _either_way(studio, _passed_on(studio, other, crops=cut), form.drawn(), worst=55)
+
+
+def scanned_form(studio: Studio) -> Files:
+    form = forms.page(studio)
+    a, b = form.filled_in_again(studio, fewest=4).drawn(), form.drawn()
+    return _either_way(studio, cameras.scan_of(studio, a), cameras.scan_of(studio, b) if studio.chance(0.8) else b)
+
+
+def backdrop(studio: Studio) -> Files:
+    a, b = forms.backdrop(studio)
+    return _either_way(studio, scaled(a, studio.pick((1, studio.between(0.5, 1)))), b)
+
+
+def other_post(studio: Studio) -> Files:
+    """One app's screen around two different photos."""
+    form = forms.screen(studio)
+    width, height = size_of(form.ground)
+    photo = forms.Inset(0, studio.whole(60, height / 3), studio.photo((width, studio.whole(height / 4, height * 0.6))))
+    a, b = (forms.Form(form.ground, [*form.items, inset]).drawn() for inset in (photo, photo.changed(studio)))
+    return _either_way(studio, _passed_on(studio, a), b)
+
+
+FAMILIES = {
+    "edit": Family(edit, Explanation.COPY, 30),
+    "screenshot": Family(screenshot, Explanation.COPY, 7),
+    "copied form": Family(copied_form, Explanation.COPY, 12),
+    "plain copy": Family(plain_copy, Explanation.COPY, 3),
+    "print": Family(print_shot, Explanation.PRINT, 7),
+    "second shot": Family(second_shot, Explanation.OTHER_SHOT, 12),
+    "moved object": Family(moved_object, Explanation.OTHER_SHOT, 4),
+    "rescanned page": Family(rescanned_page, Explanation.OTHER_SHOT, 5),
+    "boxed logo": Family(boxed_logo, Explanation.OTHER_SHOT, 3),
+    "watermark": Family(watermark, Explanation.LOGO, 20),
+    "banner": Family(banner, Explanation.LOGO, 3),
+    "letterhead": Family(letterhead, Explanation.LOGO, 2),
+    "refilled form": Family(refilled_form, Explanation.FORM, 10),
+    "scanned form": Family(scanned_form, Explanation.FORM, 9),
+    "backdrop": Family(backdrop, Explanation.FORM, 5),
+    "other post": Family(other_post, Explanation.FORM, 2),
+    "plain stranger": Family(plain_stranger, Explanation.CHANCE, 2),
+}
