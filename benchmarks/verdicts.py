@@ -103,10 +103,11 @@ def magazine(fixed: random.Random, own: random.Random, photo: Picture) -> Pictur
     return image
 
 
-def redacted(photo: Picture) -> Picture:
-    photo, box = photo.copy(), tuple(round(share * side) for share in (0.4, 0.6) for side in photo.size)
-    photo.paste(photo.crop(box).reduce(12).resize(photo.crop(box).size, Image.Resampling.NEAREST), box)
-    return photo
+def avatar(photo: Picture) -> Picture:
+    image, circle = Image.new("RGB", (500, 500), "white"), Image.new("L", (460, 460))
+    ImageDraw.Draw(circle).ellipse((0, 0, 460, 460), 255)
+    image.paste(ImageOps.fit(photo, circle.size), (20, 20), circle)
+    return image
 
 
 def story(photo: Picture) -> Picture:
@@ -115,10 +116,11 @@ def story(photo: Picture) -> Picture:
     return image
 
 
-def marked_up(photo: Picture) -> Picture:
-    photo = photo.copy()
-    ImageDraw.Draw(photo).ellipse([share * side for share in (0.3, 0.7) for side in photo.size], outline="red", width=6)
-    return photo
+def video_preview(photo: Picture) -> Picture:
+    image = Image.blend(ImageOps.fit(photo, (640, 360)), Image.new("RGB", (640, 360)), 0.25)
+    ImageDraw.Draw(image).regular_polygon((320, 180, 45), 3, 270, "white")
+    image.paste("red", (0, 352, 400, 360))
+    return image
 
 
 def colour_negative(photo: Picture) -> Picture:
@@ -128,9 +130,9 @@ def colour_negative(photo: Picture) -> Picture:
 
 TEMPLATES: list[Template] = [spreadsheet, certificate, chart, game, stock_photo, greeting_card, magazine]
 EDITS: dict[str, Callable[[Picture], Picture]] = {
-    "redacted": redacted,
+    "avatar": avatar,
     "story": story,
-    "marked up": marked_up,
+    "video preview": video_preview,
     "sepia": lambda photo: ImageOps.colorize(photo.convert("L"), "#301800", "#fff0d0"),
     "64 colours": lambda photo: photo.quantize(64).convert("RGB"),
     "equalised": ImageOps.equalize,

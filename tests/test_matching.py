@@ -6,6 +6,8 @@ import pytest
 
 from inlier.engine.analysis import Analysis
 from inlier.engine.api import match, read_picture
+from inlier.engine.cdvs.extract import extract
+from inlier.engine.matching.pixels import compare_tiles
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.ternary import pack_symbols
 from inlier.engine.index.graph import Graph
@@ -72,6 +74,31 @@ def test_match_gives_the_homography_between_the_originals():
     warped = cv2.warpPerspective(np.array(large), SLANT, (1100, 800))
     fitted = match(jpeg(large), cv2.imencode(".png", warped[..., ::-1])[1].tobytes()).homography
     assert np.abs(project(fitted, frame(large.size)) - project(SLANT, frame(large.size))).max() < 1.5
+
+
+def test_tiles_correlate_as_by_brute_force_and_find_a_shift_between_pixels():
+    noise = cv2.GaussianBlur(np.random.default_rng(6).normal(0, 40, (70, 93)).astype(np.float32), (0, 0), 1.3)
+    moved = cv2.warpAffine(noise, np.float32([[1, 0, 1.3], [0, 1, -2]]), (93, 70), flags=cv2.INTER_LANCZOS4)
+    tiles, padded = compare_tiles(noise, moved), np.pad(moved, 3)
+    assert tiles.best.shape == (7, 10)
+    for row, column in np.ndindex(tiles.best.shape):
+        top, left = 8 * row, 8 * column
+        a, around = noise[top : top + 16, left : left + 16], padded[top : top + 22, left : left + 22]
+        surface = cv2.matchTemplate(around, a, cv2.TM_CCORR_NORMED)
+        assert tiles.in_place[row, column] == pytest.approx(surface[3, 3], abs=0.002)
+        assert surface.max() - 0.002 < tiles.best[row, column] < surface.max() + 0.03
+        assert tiles.power[0, row, column] == pytest.approx((a**2).mean(), rel=1e-4)
+    assert np.median(tiles.shift, axis=(1, 2)) == pytest.approx((1.3, -2), abs=0.05)
+    assert compare_tiles(noise[:15], moved[:15]).best.size == 0
+
+
+def test_inverted_features_are_those_of_the_negative():
+    canvas, merit = np.array(photo("camera").convert("L"), np.float32), lambda points, _: np.abs(points["peak"])
+    told, seen = extract(canvas, merit, 100).flipped(mirrored=False, inverted=True), extract(255 - canvas, merit, 100)
+    gaps = np.abs(told.descriptors[:, None].astype(int) - seen.descriptors).sum(axis=2)
+    assert np.median(gaps.min(axis=1)) < 10
+    turns = told.points["angle"] - seen.points["angle"][gaps.argmin(axis=1)]
+    assert np.median(np.cos(turns)) > 0.999
 
 
 def test_overlap_survives_a_horizon_in_view():

@@ -21,6 +21,17 @@ def captioned(image):
     )
 
 
+def colour_negative(image):
+    return Image.fromarray((40 + np.array(ImageOps.invert(image)) * (0.8, 0.5, 0.3)).astype(np.uint8))
+
+
+def redacted(image):
+    image = image.copy()
+    image.paste(image.crop((200, 100, 320, 220)).reduce(12).resize((120, 120), Image.Resampling.NEAREST), (200, 100))
+    ImageDraw.Draw(image).ellipse((170, 70, 350, 250), outline="red", width=5)
+    return image
+
+
 EDITS = {
     "recompressed": lambda image: image,
     "quarter": lambda image: crop(image, 0.25, (0.4, 0.6)),
@@ -35,6 +46,9 @@ EDITS = {
     "screenshot": screenshot,
     "caption": captioned,
     "graded": lambda image: ImageEnhance.Contrast(image.convert("L")).enhance(1.4),
+    "negative": ImageOps.invert,
+    "colour negative": colour_negative,
+    "redacted": redacted,
     "print": samples.phone_shot,
 }
 
@@ -46,6 +60,7 @@ def test_edit_is_found_and_named(indexed, name, edit):
     best = results.matches[0]
     assert verified(results) == [name]
     assert (best.verdict, best.mirrored) == (Verdict.SAME_PHOTO, edit == "mirror")
+    assert best.negative == edit.endswith("negative")
 
 
 def test_relation_and_lines_are_in_original_pixels(indexed):
@@ -101,70 +116,6 @@ def test_source_of_a_crop_ranks_above_its_burst(library, tmp_path):
     assert [found.verdict for found in matches] == [Verdict.SAME_PHOTO] + [Verdict.SAME_SUBJECT] * 3
 
 
-def watermark(image):
-    ImageDraw.Draw(image).rectangle((340, 390, 630, 470), "black")
-    return write(image, "(c) Harbour Studio\nnot for print use", (350, 395), 32)
-
-
-def faint_watermark(image):
-    return Image.blend(image, write(image, "PROOF COPY\nHarbour 2027", (130, 170), 64, stroke_width=1), 0.6)
-
-
-def masthead(image):
-    ImageDraw.Draw(image).rectangle((0, 0, 640, 110), "darkred")
-    return write(image, "WEEKLY GAZETTE", (25, 10), 72, stroke_width=1)
-
-
-def ruler(image, top):
-    ImageDraw.Draw(image).rectangle((40, top, 600, top + 60), "ivory")
-    marks = "  ".join(map(str, range(1, 14)))
-    return write(write(image, marks, (50, top + 25), 30, fill="black"), "| . " * 24, (50, top), 22, fill="black")
-
-
-GRAPHICS = {
-    "watermark": lambda image, _: watermark(image),
-    "faint watermark": lambda image, _: faint_watermark(image),
-    "date stamp": lambda image, _: write(image, "2004 / 08 / 17  14:32", (300, 420), 36, fill="orange", stroke_width=1),
-    "status bar": lambda image, second: screenshot(image, seed=second),
-    "masthead": lambda image, second: samples.phone_shot(masthead(image)) if second else masthead(image),
-    "ruler": lambda image, second: (
-        ruler(image, 300).rotate(8, Image.Resampling.BICUBIC) if second else ruler(image, 400)
-    ),
-}
-
-
-@pytest.mark.parametrize("names", [("cat", "rocket"), ("coffee", "astronaut"), ("camera", "tissue")])
-@pytest.mark.parametrize("graphic", GRAPHICS)
-def test_shared_graphic_does_not_verify(graphic, names):
-    a, b = (GRAPHICS[graphic](photo(name).resize((640, 480)), second) for second, name in enumerate(names))
-    assert not match(jpeg(b), jpeg(a)).verified
-    assert match(jpeg(a, 60), jpeg(a)).verdict is Verdict.SAME_PHOTO
-
-
-def test_boxing_a_watermark_finds_every_photo_that_has_it(library, tmp_path):
-    for name in ("cat", "rocket", "coins"):
-        save(watermark(photo(name).resize((640, 480))), tmp_path / "photos" / f"{name}.jpg")
-    samples.fill(tmp_path / "photos", ["camera"])
-    library.index(tmp_path / "photos")
-    query = jpeg(watermark(photo("coffee").resize((640, 480))).resize((1280, 960)))
-    assert verified(library.search(query)) == []
-    boxed = library.search(query, region=(680, 780, 580, 160))
-    assert sorted(verified(boxed)) == ["cat", "coins", "rocket"]
-    assert boxed.matches[0].outline[0].min(axis=0) == pytest.approx((680, 780), abs=3)
-
-
-@pytest.mark.parametrize("seed", range(1, 7))
-def test_other_pages_of_text_do_not_verify(seed):
-    assert not match(jpeg(prose(seed)), jpeg(prose(0))).verified
-    assert match(jpeg(crop(prose(seed), 0.4)), jpeg(prose(seed))).verified
-
-
-@pytest.mark.parametrize("texture", ["brick", "grass", "gravel.png"])
-def test_other_parts_of_a_texture_do_not_verify(texture):
-    whole = photo(texture)
-    assert not match(jpeg(whole.crop((0, 0, 512, 250))), jpeg(whole.crop((0, 262, 512, 512)))).verified
-
-
 def sky(top, bottom, sun=0.5, size=(900, 600)):
     y, x = np.mgrid[0 : 1 : size[1] * 1j, 0 : 1 : size[0] * 1j]
     glow = 50 * np.exp(-((x - sun) ** 2 + (y - 0.7) ** 2) / 0.15)
@@ -190,6 +141,21 @@ def test_pictures_without_keypoints_find_their_copies_and_no_others(library, tmp
     blank = library.search(tmp_path / "plain" / "white.jpg")
     assert verified(blank) == ["white"]
     assert blank.little_detail
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_plain_picture_finds_both_its_copies_and_not_its_neighbour(library, tmp_path, seed):
+    def with_birds(seed):
+        image = sky((30, 40, 110), (200, 110, 40))
+        for x, y in np.random.default_rng(seed).uniform(50, 500, (4, 2)):
+            ImageDraw.Draw(image).ellipse((x, y, x + 14, y + 8), "black")
+        return image
+
+    for name, image, quality in (("a", with_birds(seed), 95), ("b", with_birds(seed), 75), ("c", with_birds(9), 90)):
+        save(image, tmp_path / "plain" / f"{name}.jpg", quality=quality)
+    library.index(tmp_path / "plain")
+    matches = library.search(jpeg(with_birds(seed).resize((540, 360)))).matches
+    assert sorted(found.path.stem for found in matches if found.verdict is Verdict.SAME_PHOTO) == ["a", "b"]
 
 
 def test_panorama_is_found_from_one_part(library, tmp_path):

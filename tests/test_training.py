@@ -8,13 +8,16 @@ from inlier.engine.api import InlierError, Library, Verdict
 from inlier.engine.cdvs.scfv import Mixture
 from inlier.engine.evaluation.evaluate import Evaluation
 from inlier.engine.evaluation.suite import Answer, Question, read_suite, true_positive_rate
-from inlier.engine.model.file import shipped_model
+from inlier.engine.matching.judge import Explanation, Look
+from inlier.engine.training.examples.collection import Measured
+from inlier.engine.training.judges import fit_judge
+from inlier.engine.model.file import Model, shipped_model
 from inlier.engine.training.corpus import read_groups
 from inlier.engine.training.fisher import em_step
 from inlier.engine.training.local import match_probabilities, one_third_thresholds
 from inlier.engine.training.report import write_report
 from inlier.engine.training.train import PROCEDURES, train
-from samples import blobs, crop, fill, jpeg, photo, save
+from samples import blobs, crop, fill, jpeg, phone_shot, photo, save
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +30,8 @@ def folder(tmp_path_factory):
 
 def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick):
     model, findings = train(folder, features=40_000)
-    assert model.provenance.keys() == PROCEDURES.keys()
+    assert model.provenance.keys() == PROCEDURES.keys() - {"verdicts"}
+    assert model.ranker.judges == shipped_model().ranker.judges
     assert (np.diff(findings["likelihoods"]) > -1e-3).all()
     assert all(with_contexts < 1.05 * without for with_contexts, without in findings["location bits"])
     assert (model.extractor.locations.counts[3:] == 65536 - (64 - np.arange(4, 65))).all()
@@ -47,6 +51,41 @@ def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick
         for asked in (query, library.descriptor(query)):
             best = library.search(asked).matches[0]
             assert (best.path.stem, best.verdict) == ("coffee", Verdict.SAME_PHOTO)
+
+
+def test_judges_learn_from_made_pairs_and_groups(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("inlier.engine.training.examples.collection.PAIRS_PER_PART", 2)
+    monkeypatch.setattr("inlier.engine.training.examples.collection._MOST_VIEWS", 15)
+    monkeypatch.setattr("inlier.engine.training.examples.collection._SEARCHES", 20)
+    scenes = {seed: blobs(1000 + seed, (320, 180)) for seed in range(50)}
+    groups = [
+        [save(view, tmp_path / "groups" / f"{seed}-{at}.jpg") for at, view in enumerate((scene, phone_shot(scene)))]
+        for seed, scene in scenes.items()
+    ]
+    model, findings = train(folder, groups, only=["verdicts"], base=shipped_model())
+    assert model.ranker.judges != shipped_model().ranker.judges
+    assert Model.from_bytes(model.to_bytes()).ranker == model.ranker
+    families = findings["judges"]["file"]["families"]
+    assert families["edit"]["verified"] > 0.7 > 0.3 > families["refilled form"]["verified"]
+    write_report(tmp_path / "report.html", model, findings)
+    assert "refilled form" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_fitted_judge_is_calibrated_on_new_examples():
+    random = np.random.default_rng(0)
+    values, luck = random.normal(size=4000), random.random(4000)
+    truth = 0.9 / (1 + np.exp(-2 * values))
+    labels = np.where(luck < truth, 0, np.where(luck < 0.9, 1, 2))
+    kinds = Explanation.COPY, Explanation.CHANCE, Explanation.LOGO
+    examples = [
+        Measured("any", kinds[label], str(at), {Look.FILE: {"x": 5 + 3 * value}})
+        for at, (label, value) in enumerate(zip(labels, values, strict=True))
+    ]
+    judge = fit_judge(examples, Look.FILE, random).judge
+    for value in (-1.5, -0.5, 0, 0.5, 1.5):
+        chances = judge.chances({"x": 5 + 3 * value, "unknown": 7})
+        assert chances[Explanation.COPY] == pytest.approx(0.9 / (1 + np.exp(-2 * value)), abs=0.05)
+        assert chances[Explanation.LOGO] == pytest.approx(0.1, abs=0.04)
 
 
 def test_one_procedure_runs_alone_and_follows_its_seed(folder):

@@ -23,7 +23,7 @@ _ENOUGH_CELLS = 12  # with fewer, lining up the whole frames is more exact, wher
 _LEAST_OVERLAP = 16 * 16  # pixels of either canvas
 _SMALL_OVERLAP = 300  # pixels of a canvas across; a file is read larger for less
 _ZOOM_FOR_DETAIL, _ZOOM_FOR_PRINT = 2.5, 1.5  # of the canvas; at the second, ten-point type on A4 is legible
-_PRINT_GROUND = 0.2  # of a picture; paper keeps this much of one grey, even in uneven light
+_PRINT_GROUND = 0.15  # of a picture; paper keeps this much of one grey, even in uneven light
 
 
 @dataclass(eq=False)

@@ -38,7 +38,7 @@ def of_pixels(alignment: Alignment, inliers: np.ndarray) -> Evidence:
         "share that conflicts": log(np.count_nonzero(conflicting) / count, 0.003),
         "share that conflicts with detail in both": log(np.count_nonzero(conflicting & in_both) / count, 0.003),
         "contrast": log(quantile(weaker[detailed], 0.75), 1),
-        "mismatch in place": _mismatch(quantile(tiles.in_place[detailed], 0.5)),
+        **dict(zip(("lesser inkiness", "greater inkiness"), sorted(map(_inkiness, alignment.details)), strict=True)),
         **_mismatches("mismatch", tiles.best[detailed], (0, 0.1, 0.5)),
         **_mismatches("mismatch with detail in both", tiles.best[in_both], (0.02, 0.1, 0.25, 0.5, 0.75, 0.95)),
         **_mismatches("mismatch where crisp", tiles.best[within & (weaker > _CRISP)], (0, 0.02, 0.1, 0.5)),
@@ -51,6 +51,12 @@ def of_pixels(alignment: Alignment, inliers: np.ndarray) -> Evidence:
     if conflicting.any():
         evidence |= _of_conflict(alignment, conflicting, agreeing)
     return evidence
+
+
+def _inkiness(detail: np.ndarray) -> float:
+    """Measure the skew of the detail, which is great for thin strokes on a ground, however it is lit."""
+    squares = detail * detail
+    return abs(float(np.vdot(squares, detail))) / detail.size / (float(squares.mean()) + 1) ** 1.5
 
 
 def _mismatch(correlation: float) -> float:
@@ -116,6 +122,7 @@ def _of_conflict(alignment: Alignment, conflicting: np.ndarray, agreeing: np.nda
     power_a, power_b = np.log(alignment.tiles.power[:, conflicting] + 1)
     evenness = [_even_share(grey) for grey in alignment.greys]
     busier, calmer = evenness if power_a.sum() > power_b.sum() else evenness[::-1]
+    light_a, light_b = (tile_means(grey.astype(np.float32)) for grey in alignment.greys)
     evidence = {
         "largest conflict": log(size / np.count_nonzero(alignment.within), 0.003),
         "its squareness": size / (width * height),
@@ -128,6 +135,8 @@ def _of_conflict(alignment: Alignment, conflicting: np.ndarray, agreeing: np.nda
         "flat paint in the calmer conflict": float(calmer[conflicting].mean()),
     }
     if agreeing.any():
+        changes = light_a - light_b
+        evidence["change of light in the conflict"] = log(np.abs(changes[conflicting] - changes[agreeing].mean()).mean(), 2)
         evidence["flat paint in the agreement"] = float(np.minimum(*evenness)[agreeing].mean())
     return evidence
 

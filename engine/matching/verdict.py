@@ -88,7 +88,8 @@ def _finding(pair: Pair, chances: Chances, look: Look) -> Finding:
     rival = max(_DOUBTS, key=chances.__getitem__)
     if match < LIKELY or (content_is_open and rival is Explanation.FORM):
         doubt = Doubt.SAME_PHOTO if one_exposure > match / 2 else Doubt.SAME_SUBJECT
-        reason = Reason.UNSETTLED if match >= LIKELY else _REASONS[rival]
+        reason = _REASONS[rival] if chances[rival] > 0.5 else Reason.LOOKALIKE
+        reason = Reason.UNSETTLED if match >= LIKELY else reason
         return found._replace(reason=reason, doubt=doubt if match > _WORTH_SAYING else None)
     found = found._replace(doubt=_DOUBTS[rival] if chances[rival] > _WORTH_SAYING else None)
     if one_exposure < LIKELY or exposure_is_open:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -46,7 +46,6 @@ class Ranker:
         """Raise ValueError, TypeError or KeyError unless it is whole, and all its numbers are finite."""
         parts = json.loads(text)
         files = {length.name: parts["files"][length.name] for length in LENGTHS}
-        ratios, chances = zip(*zip(parts["ratios"], parts["chances"], strict=True), strict=True)
         ranker = cls(
             _weights(parts["shortlist"]),
             _weights(parts["reranking"]),
@@ -56,12 +55,10 @@ class Ranker:
                 )
                 for name, file in files.items()
             },
-            [*map(float, ratios)],
-            [*map(float, chances)],
+            *_curve(parts["ratios"], parts["chances"]),
             {look.value: Judge.from_parts(parts["judges"][look]) for look in Look},
         )
-        ranker.to_json()
-        return ranker
+        return ranker._checked()
 
     @classmethod
     def from_format_1(cls, arrays: Mapping[str, np.ndarray], judges: Judges) -> Self:
@@ -78,11 +75,20 @@ class Ranker:
                 length.name: FileRanker(named(weights, "scfv", "inliers beyond chance"), float(pair), float(search))
                 for length, weights, pair, search in by_length
             },
-            arrays["weights.ratios"].tolist(),
-            arrays["weights.probabilities"].tolist(),
+            *_curve(arrays["weights.ratios"].tolist(), arrays["weights.probabilities"].tolist()),
             judges,
         )
-        return cls.from_json(ranker.to_json())
+        return ranker._checked()
+
+    def _checked(self) -> Self:
+        """Raise ValueError unless all numbers are finite. The judges have checked their own."""
+        replace(self, judges={}).to_json()
+        return self
+
+
+def _curve(ratios: list[float], chances: list[float]) -> tuple[list[float], list[float]]:
+    across, up = zip(*zip(ratios, chances, strict=True), strict=True)
+    return [*map(float, across)], [*map(float, up)]
 
 
 def _weights(named: Mapping[str, float]) -> dict[str, float]:

@@ -8,11 +8,12 @@ import numpy as np
 from inlier.engine.control import Control
 from inlier.engine.images.decode import Source
 from inlier.engine.index.live import Index
-from inlier.engine.matching.verdict import Finding
+from inlier.engine.matching.judge import Explanation
+from inlier.engine.matching.verdict import LIKELY, Finding
 from inlier.engine.matching.verification import Verification, WithoutPixels
 from inlier.engine.model.file import Model
 from inlier.engine.model.ranker import Weights
-from inlier.engine.results import Reason, Region, Results
+from inlier.engine.results import Region, Results
 from inlier.engine.search import fusion
 from inlier.engine.search.candidates import CandidateSource, Shortlist, shortlist
 from inlier.engine.search.query import FileQuery, PictureQuery, read_query
@@ -63,7 +64,7 @@ def _scores(candidates: Shortlist, done: dict[int, Verification], weights: Weigh
     findings, telling = [Finding()] * count, {}
     for place, verification in done.items():
         findings[place] = verification.finding
-        if verification.finding.reason is not Reason.LOGO:
+        if verification.finding.chances.get(Explanation.LOGO, 0) < LIKELY:
             telling[place] = verification.pair.geometry
     geometric = fusion.geometric_evidence([telling.get(place) for place in range(count)])
     odds = fusion.log_odds({**candidates.evidence, **geometric}, weights, count)

@@ -15,7 +15,7 @@ from inlier.engine.errors import InlierError
 from inlier.engine.images.decode import Picture
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.model.extractor import Extractor
-from inlier.engine.model.file import Model
+from inlier.engine.model.file import Model, shipped_ranker
 from inlier.engine.model.ranker import Ranker
 from inlier.engine.training.clusters import principal_axes
 from inlier.engine.training.corpus import Corpus, View
@@ -51,9 +51,9 @@ class Draft:
     def __init__(self, corpus: Corpus, base: Model | None) -> None:
         self.corpus = corpus
         self.findings: dict[str, Any] = {}  # for the report
-        # Without a base, each part is None until its procedure has run.
+        # Without a base, each part is None until its procedure has run. The judges' procedure may not run.
         self.extractor = base.extractor if base else _blank(Extractor)
-        self.ranker = base.ranker if base else _blank(Ranker)
+        self.ranker = base.ranker if base else replace(_blank(Ranker), judges=shipped_ranker().judges)
 
     def put(self, **groups: Any) -> None:
         """Replace some of the extractor's groups of tables."""

@@ -1,6 +1,7 @@
 """The page that shows what training found."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,14 @@ from inlier.engine.cdvs.scfv import DIMENSIONS
 from inlier.engine.matching.correspondences import cosine_weight
 from inlier.engine.model.file import Model
 from inlier.engine.training.page import element, plot, table, write_page
+from inlier.engine.training.verdicts import FEWEST_GROUPS
 
 _NAMES = [length.name for length in LENGTHS]
+_JUDGES_KEPT = (
+    "The judges of verdicts were not fitted in this run. "
+    f"That takes the procedure verdicts, and {FEWEST_GROUPS} groups of photos of one subject."
+)
+_MOST_IMPORTANT = 12
 
 
 def write_report(file: Path, model: Model, findings: Mapping[str, Any]) -> None:
@@ -28,7 +35,22 @@ def write_report(file: Path, model: Model, findings: Mapping[str, Any]) -> None:
         element("h2", "Inlier weight at 1% false positives"),
         table({name: {"for a pair": pair, "for a search": search} for name, pair, search in thresholds}),
     ]
+    parts += _judges(findings["judges"]) if "judges" in findings else [element("p", _JUDGES_KEPT)]
     write_page(file, "Training report", parts)
+
+
+def _judges(by_look: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
+    figure, axes = _axes("P(match), by the judge", "share that are matches")
+    axes.plot([0, 1], [0, 1], color="grey", linestyle=":")
+    for look, found in by_look.items():
+        axes.plot(*found["calibration"].T, "o-", label=look)
+    axes.legend()
+    yield from (element("h2", "The judges' calibration, on held-out pairs"), plot(figure, "Calibration"))
+    for look, found in by_look.items():
+        losses = islice(found["importance"].items(), _MOST_IMPORTANT)
+        yield element("h2", f"The judge of the {look}")
+        yield table(found["families"])
+        yield table({name: {"log-likelihood lost without it": loss} for name, loss in losses})
 
 
 def _axes(across: str, up: str) -> tuple[Figure, Axes]:

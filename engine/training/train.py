@@ -17,7 +17,7 @@ from inlier.engine.training.fisher import train_global
 from inlier.engine.training.local import train_relevance, train_ternary
 from inlier.engine.training.locations import train_locations
 from inlier.engine.training.ranking import train_ranking
-from inlier.engine.training.verdicts import train_verdicts
+from inlier.engine.training.verdicts import FEWEST_GROUPS, train_verdicts
 from inlier.engine.training.vocabulary import train_vocabulary
 
 FEWEST_PHOTOS = 200
@@ -63,7 +63,7 @@ def train(
     provenance = dict(base.provenance) if base else {}
     with threadpool_limits(1):  # the work is spread by photo, and sums then come out the same on every run
         for name, procedure in PROCEDURES.items():
-            if name in only:
+            if name in only and (procedure is not train_verdicts or len(groups) >= FEWEST_GROUPS):
                 procedure(draft)
                 provenance[name] = source
     return Model(draft.extractor, draft.ranker, provenance), draft.findings

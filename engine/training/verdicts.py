@@ -8,7 +8,6 @@ import numpy as np
 
 from inlier.engine.matching.judge import Explanation, Look
 from inlier.engine.matching.verdict import LIKELY, MATCH, ONE_EXPOSURE, SURE
-from inlier.engine.model.file import shipped_ranker
 from inlier.engine.training.draft import Draft
 from inlier.engine.training.examples.collection import STRANGER, Measured, examples, measure
 from inlier.engine.training.judges import Fit, fit_judge, log_likelihood
@@ -18,9 +17,6 @@ _CALIBRATION_BINS = np.array([0, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98])
 
 
 def train_verdicts(draft: Draft) -> None:
-    if len(draft.corpus.groups) < FEWEST_GROUPS:
-        draft.put_in_ranker(judges=draft.ranker.judges or shipped_ranker().judges)
-        return
     fit_judges(draft, list(draft.corpus.each("Measuring pairs", partial(measure, draft=draft), examples(draft))))
 
 

@@ -75,13 +75,24 @@ def shot_of(studio: Studio, flat: Pixels, least: float = 0.55, most: float = 0.9
     return exposed(studio, scene)
 
 
+def on_a_scanner(studio: Studio, paper: Pixels) -> Pixels:
+    glass = filled((990, 1400), (255, 255, 255))
+    slip = scaled(paper, studio.between(0.5, 0.9) * min(np.divide(size_of(glass), size_of(paper))))
+    paste(glass, slip, *(np.subtract(size_of(glass), size_of(slip)) * studio.random.random(2)).astype(int))
+    return glass
+
+
 def scan_of(studio: Studio, paper: Pixels) -> Pixels:
     """Scan or photograph a sheet that is a little askew, creased and faded."""
-    crease, ink = studio.factor(0.2, 2), (0.8 + studio.between(0, 0.25) * studio.field(paper, 9)).clip(0.3, 1)
+    if studio.chance(0.25):  # a small slip on a large scanner
+        paper = on_a_scanner(studio, paper)
+    crease, ink = studio.factor(0.2, 6), (0.8 + studio.between(0, 0.25) * studio.field(paper, 9)).clip(0.3, 1)
     faded = (255 - (255 - paper) * ink[..., None]).astype(np.uint8)
     creased = displaced(faded, *(crease * studio.field(paper, 5) for _ in "xy"))
-    if studio.chance(0.3):
+    if studio.chance(0.2):
         return shot_of(studio, creased, 0.75)
+    if studio.chance(0.25):  # a photo that was cut to the sheet
+        creased = shaded(studio, cv2.convertScaleAbs(creased, alpha=studio.between(0.55, 0.85)))
     width, height = size_of(paper)
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), studio.random.normal(0, 0.8), studio.between(0.92, 1))
     askew = cv2.warpAffine(creased, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

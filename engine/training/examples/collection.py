@@ -29,7 +29,7 @@ from inlier.engine.training.examples.studio import Studio
 STRANGER = "stranger"  # the family of real pairs that are taken to be unrelated
 PAIRS_PER_PART = 130  # of each made family's share
 _MOST_VIEWS = 1500
-_SEARCHES = 1500
+_SEARCHES = 2000
 _BY_WORDS, _BY_LOOKS = 50, 15  # the candidates of each search
 _TEMPTING = 3  # of them become examples
 
@@ -97,9 +97,14 @@ def stranger_examples(draft: Draft) -> list[Example]:
         places = {*highest(words, _BY_WORDS), *highest(sum(likeness(analysis.dense, dense)), _BY_LOOKS)}
         others = [crowd[at] for at in sorted(places) if crowd[at].view.path != path]
         others.sort(key=lambda other: -fit_geometry(analysis.features, other.features).weight)
-        return [
+        found = [
             Example(STRANGER, Explanation.CHANCE, str(path), partial(_with_file, file, other.view.path))
             for other in others[:_TEMPTING]
+        ]
+        most_alike = max(others, key=lambda other: sum(likeness(analysis.dense, other.dense[None])).item())
+        return found + [
+            Example("stamped stranger", Explanation.LOGO, str(path), partial(real.stamped, Studio(seed + at, []), path, other.view.path))
+            for at, other in enumerate((others[0], most_alike), 1)
         ]
 
     seeds = corpus.random("strangers").integers(2**62, size=_SEARCHES).tolist()

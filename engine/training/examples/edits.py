@@ -1,10 +1,14 @@
 """What an editor does to a picture. The result is always the same photo."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from inlier.engine.training.examples.graphics import BLACK, WHITE, caption, logo, sticker
-from inlier.engine.training.examples.studio import Pixels, Studio, resized, scaled, size_of
+from inlier.engine.training.examples.studio import Pixels, Studio, filled, resized, scaled, size_of
+
+_PENS = (WHITE, BLACK, (255, 0, 0), (255, 230, 0), (0, 200, 60), (20, 110, 255))
 
 
 def saved(studio: Studio, pixels: Pixels, worst: int = 65) -> bytes:
@@ -83,6 +87,28 @@ def stamped(studio: Studio, pixels: Pixels) -> Pixels:
     return pixels
 
 
+def scribbled(studio: Studio, pixels: Pixels) -> Pixels:
+    pixels, colour, thickness = pixels.copy(), studio.pick(_PENS), studio.whole(2, 9)
+    for _ in range(studio.whole(1, 3)):
+        points = (studio.random.uniform(0.1, 0.9, (studio.whole(2, 5), 2)) * size_of(pixels)).astype(int)
+        if studio.chance(0.5):
+            cv2.polylines(pixels, [points], False, colour, thickness, cv2.LINE_AA)
+        else:
+            cv2.circle(pixels, points[0].tolist(), studio.whole(15, len(pixels) / 3), colour, thickness, cv2.LINE_AA)
+    return pixels
+
+
+def redacted(studio: Studio, pixels: Pixels) -> Pixels:
+    """Hide a face or a number plate: by a mosaic, a blur or a bar."""
+    pixels, size = pixels.copy(), np.array(size_of(pixels))
+    left, top = (size * studio.random.uniform(0.1, 0.65, 2)).astype(int)
+    width, height = (size * studio.random.uniform(0.07, 0.3, 2)).astype(int) + 1
+    part = pixels[top : top + height, left : left + width]
+    coarse = filled((1, 1), BLACK) if studio.chance(0.25) else scaled(part, 1 / studio.between(6, 20))
+    part[:] = cv2.resize(coarse, size_of(part), interpolation=studio.pick((cv2.INTER_NEAREST, cv2.INTER_CUBIC)))
+    return pixels
+
+
 def film_negative(studio: Studio, pixels: Pixels) -> Pixels:
     mask = studio.pick(((1, 1, 1), (studio.between(0.85, 1), studio.between(0.5, 0.7), studio.between(0.3, 0.5))))
     density = (1 - np.arange(256)[:, None] / 255) ** studio.factor(0.7, 1.8)
@@ -90,12 +116,27 @@ def film_negative(studio: Studio, pixels: Pixels) -> Pixels:
     return cv2.LUT(pixels, (255 * (fog + (1 - fog) * density) * mask).astype(np.uint8)[None])
 
 
+_STEPS: dict[Callable[[Studio, Pixels], Pixels], float] = {
+    turned: 0.15,
+    stretched: 0.05,
+    graded: 0.3,
+    grey: 0.1,
+    shaded: 0.07,
+    blurred: 0.07,
+    sharpened: 0.1,
+    grainy: 0.07,
+    redacted: 0.06,
+    scribbled: 0.06,
+    captioned: 0.2,
+    stamped: 0.12,
+}
+
+
 def edited(studio: Studio, pixels: Pixels) -> Pixels:
     """Apply a few edits of a photo, in the order in which people make them."""
     if studio.chance(0.4):
         pixels = cropped(studio, pixels, studio.factor(0.03, 1))
-    steps = {turned: 0.15, stretched: 0.05, graded: 0.3, grey: 0.1, shaded: 0.07, blurred: 0.07, sharpened: 0.1}
-    for step, probability in {**steps, grainy: 0.07, captioned: 0.17, stamped: 0.12}.items():
+    for step, probability in _STEPS.items():
         if studio.chance(probability):
             pixels = step(studio, pixels)
     least = min(1, 110 / max(pixels.shape))

@@ -51,6 +51,16 @@ def edit(studio: Studio) -> Files:
     return _either_way(studio, copy, other, worst=25)
 
 
+def meme(studio: Studio) -> Files:
+    """Lettering weighs most on a photo that is mostly dark or plain."""
+    photo = studio.photo()
+    if studio.chance(0.5):
+        photo = cv2.convertScaleAbs(cv2.subtract(photo, filled(size_of(photo), (studio.whole(30, 140),) * 3)), alpha=1.5)
+        photo = ~photo if studio.chance(0.3) else photo
+    copy = edits.graded(studio, edits.grey(studio, photo) if studio.chance(0.4) else photo)
+    return _either_way(studio, edits.captioned(studio, copy), photo)
+
+
 def screenshot(studio: Studio) -> Files:
     photo = studio.photo()
     shown = edits.cropped(studio, photo, studio.between(0.25, 1)) if studio.chance(0.4) else photo
@@ -90,7 +100,7 @@ def print_shot(studio: Studio) -> Files:
     photo = studio.photo()
     rim = studio.pick((0, 0, studio.whole(6, 30)))
     printed = cv2.copyMakeBorder(photo, rim, rim, rim, rim, cv2.BORDER_CONSTANT, value=graphics.WHITE)
-    return _either_way(studio, cameras.shot_of(studio, printed, 0.5, 0.88), photo)
+    return _either_way(studio, cameras.shot_of(studio, printed, 0.35, 0.88), photo)
 
 
 def second_shot(studio: Studio) -> Files:
@@ -112,13 +122,13 @@ def rescanned_page(studio: Studio) -> Files:
     return _either_way(studio, cameras.scan_of(studio, page), cameras.scan_of(studio, page) if studio.chance(0.5) else page)
 
 
-def _with_one_logo(studio: Studio) -> tuple[Pixels, Pixels, tuple[int, int, int, int]]:
-    """Give two photos with one logo, and the box around it in the first."""
-    a, b = studio.neighbours() if studio.chance(0.7) else (studio.photo(), studio.photo())
+def with_one_logo(studio: Studio, a: Pixels, b: Pixels) -> tuple[Pixels, Pixels, tuple[int, int, int, int]]:
+    """Give two photos one logo. Return them, and the box around it in the first."""
+    a, b = a.copy(), b.copy()
     if studio.chance(0.5):
         b = resized(b, size_of(a))
     logo = graphics.logo(studio)
-    share = min(0.8, (studio.factor(0.004, 0.12) * logo.pixels.shape[1] / logo.pixels.shape[0]) ** 0.5)
+    share = min(0.8, (studio.factor(0.003, 0.12) * logo.pixels.shape[1] / logo.pixels.shape[0]) ** 0.5)
 
     def places() -> list[tuple[float, float]]:
         edge = studio.between(0, 0.06)
@@ -134,12 +144,12 @@ def _with_one_logo(studio: Studio) -> tuple[Pixels, Pixels, tuple[int, int, int,
 
 
 def watermark(studio: Studio) -> Files:
-    a, b, _ = _with_one_logo(studio)
+    a, b, _ = with_one_logo(studio, *studio.neighbours())
     return _either_way(studio, scaled(a, studio.pick((1, studio.between(0.6, 1)))), b)
 
 
 def boxed_logo(studio: Studio) -> Files:
-    a, b, (left, top, width, height) = _with_one_logo(studio)
+    a, b, (left, top, width, height) = with_one_logo(studio, *studio.neighbours())
     room = studio.whole(2, 0.4 * min(width, height) + 6)
     box = a[max(top - room, 0) : top + height + room, max(left - room, 0) : left + width + room]
     return saved(studio, box, 90), saved(studio, b)
@@ -166,6 +176,30 @@ def letterhead(studio: Studio) -> Files:
     for page in (a, b):
         graphics.Graphic(pixels, np.ones_like(plate.opacity)).lay_on(page, studio.between(0.4, 0.6), down)
     return _either_way(studio, a, b)
+
+
+def other_page(studio: Studio) -> Files:
+    """Two pages in one language and typeface match here and there, by chance."""
+    font = graphics.Font.any(studio)
+    a, b = (forms.page(studio, studio.pick((font, font, None))).drawn() for _ in "ab")
+    if studio.chance(0.7):
+        a, b = cameras.scan_of(studio, a), cameras.scan_of(studio, b)
+    return _either_way(studio, _passed_on(studio, a), b)
+
+
+def other_lettering(studio: Studio) -> Files:
+    """So do two signs or covers."""
+    font = graphics.Font.any(studio)
+
+    def lettered(photo: Pixels) -> Pixels:
+        if studio.chance(0.4):
+            photo = filled(size_of(photo), studio.colour(0, 170))
+        for down in studio.random.random(studio.whole(1, 4)):
+            graphics.caption(studio, font).at_width(photo.shape[1] * studio.between(0.3, 0.9)).lay_on(photo, 0.5, down)
+        return cameras.shot_of(studio, photo, 0.4) if studio.chance(0.6) else photo
+
+    a, b = studio.neighbours()
+    return _either_way(studio, lettered(a), lettered(b))
 
 
 def refilled_form(studio: Studio) -> Files:
@@ -196,20 +230,23 @@ def other_post(studio: Studio) -> Files:
 
 FAMILIES = {
     "edit": Family(edit, Explanation.COPY, 30),
+    "meme": Family(meme, Explanation.COPY, 5),
     "screenshot": Family(screenshot, Explanation.COPY, 7),
     "copied form": Family(copied_form, Explanation.COPY, 12),
     "plain copy": Family(plain_copy, Explanation.COPY, 3),
-    "print": Family(print_shot, Explanation.PRINT, 7),
+    "print": Family(print_shot, Explanation.PRINT, 12),
     "second shot": Family(second_shot, Explanation.OTHER_SHOT, 12),
     "moved object": Family(moved_object, Explanation.OTHER_SHOT, 4),
-    "rescanned page": Family(rescanned_page, Explanation.OTHER_SHOT, 5),
+    "rescanned page": Family(rescanned_page, Explanation.OTHER_SHOT, 4),
     "boxed logo": Family(boxed_logo, Explanation.OTHER_SHOT, 3),
-    "watermark": Family(watermark, Explanation.LOGO, 20),
+    "watermark": Family(watermark, Explanation.LOGO, 14),
     "banner": Family(banner, Explanation.LOGO, 3),
     "letterhead": Family(letterhead, Explanation.LOGO, 2),
     "refilled form": Family(refilled_form, Explanation.FORM, 10),
-    "scanned form": Family(scanned_form, Explanation.FORM, 9),
+    "scanned form": Family(scanned_form, Explanation.FORM, 12),
     "backdrop": Family(backdrop, Explanation.FORM, 5),
     "other post": Family(other_post, Explanation.FORM, 2),
-    "plain stranger": Family(plain_stranger, Explanation.CHANCE, 2),
+    "other page": Family(other_page, Explanation.CHANCE, 9),
+    "other lettering": Family(other_lettering, Explanation.CHANCE, 7),
+    "plain stranger": Family(plain_stranger, Explanation.CHANCE, 4),
 }

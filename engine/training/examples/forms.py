@@ -1,5 +1,6 @@
 """Pages, screens, slides and frames, as lists of items that can be changed one by one."""
 
+import itertools
 import string
 from dataclasses import dataclass, replace
 
@@ -26,7 +27,8 @@ class Text:
     def changed(self, studio: Studio) -> "Text":
         """Give other digits in the same places, or other words."""
         if not any(sign.isdigit() for sign in self.text):
-            return replace(self, text=words(studio, self.text.count(" ") + 1))
+            others = (words(studio, self.text.count(" ") + 1) for _ in itertools.count())
+            return replace(self, text=next(text for text in others if text != self.text))
         rate, first = studio.between(0.3, 1), next(at for at, sign in enumerate(self.text) if sign.isdigit())
         signs = (
             studio.pick(string.digits.replace(sign, ""))
@@ -85,16 +87,16 @@ class Form:
             item.changed(studio) if at in chosen and not isinstance(item, Box) else item
             for at, item in enumerate(self.items)
         ]
-        if count > 2 and studio.chance(0.3):
+        for _ in range(studio.pick((0, 0, 1, 2)) if count > 2 else 0):
             below, push = studio.between(0.3, 0.7) * len(self.ground), round(studio.between(0.02, 0.1) * len(self.ground))
             items = [replace(item, top=item.top + push) if item.top > below else item for item in items]
         return Form(self.ground, items)
 
 
-def page(studio: Studio) -> Form:
+def page(studio: Studio, font: Font | None = None) -> Form:
     """Make a letter, table or receipt."""
     height = studio.whole(800, 1500)
-    width, font = round(height * studio.pick((0.71, 0.77, studio.between(0.3, 0.6), 1.3))), Font.any(studio)
+    width, font = round(height * studio.pick((0.71, 0.77, studio.between(0.3, 0.6), studio.between(0.3, 0.6), 1.3))), font or Font.any(studio)
     size = min(studio.between(0.009, 0.02) * max(height, width), width / 25)
     ink, margin, pitch = studio.colour(0, 70), round(width * studio.between(0.04, 0.14)), studio.between(1.9, 3) * size
     items: list[Text | Box | Inset] = [Text(margin, margin, words(studio, 2).upper(), 2 * size, font, studio.colour(0, 140))]

@@ -9,12 +9,11 @@ import numpy as np
 from inlier.engine.training.examples.studio import Colour, Pixels, Studio, filled, paste, resized, scaled, size_of
 
 _FACES = (cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_DUPLEX, cv2.FONT_HERSHEY_TRIPLEX)
-_LETTERS = "eeeettaaooiinnsshrdlcumwfgypbvk"
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 
 
 def words(studio: Studio, count: int) -> str:
-    return " ".join("".join(studio.pick(_LETTERS) for _ in range(studio.whole(2, 8))) for _ in range(count))
+    return " ".join(studio.pick(studio.lexicon) for _ in range(count))
 
 
 def number(studio: Studio) -> str:
@@ -105,8 +104,8 @@ def sticker(studio: Studio) -> Graphic:
     return Graphic(pixels, shape / np.float32(255))
 
 
-def caption(studio: Studio) -> Graphic:
-    ink = Font.any(studio).ink(studio.pick((str.upper, str))(words(studio, studio.whole(1, 4))), 50)
+def caption(studio: Studio, font: Font | None = None) -> Graphic:
+    ink = (font or Font.any(studio)).ink(studio.pick((str.upper, str))(words(studio, studio.whole(1, 4))), 50)
     return lettering(ink, studio.pick((WHITE, WHITE, studio.colour())), BLACK if studio.chance(0.6) else None)
 
 

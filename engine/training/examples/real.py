@@ -10,7 +10,7 @@ from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.training.corpus import View
 from inlier.engine.training.examples import cameras, edits
-from inlier.engine.training.examples.families import Files
+from inlier.engine.training.examples.families import Files, with_one_logo
 from inlier.engine.training.examples.studio import Pixels, Studio, scaled
 
 _SURE_CELLS = 10  # with fewer, a box around an inlier may show something that the other view lacks
@@ -27,6 +27,12 @@ def as_they_are(_studio: Studio, a: Path, b: Path, _extractor: Extractor) -> Fil
 
 def faint(studio: Studio, a: Path, b: Path, _extractor: Extractor) -> Files:
     return edits.saved(studio, worsened(studio, View(a).picture().pixels)), b.read_bytes()
+
+
+def stamped(studio: Studio, a: Path, b: Path) -> Files:
+    """Give one logo to two photos that already look alike, as an agent's rooms do."""
+    first, second, _ = with_one_logo(studio, View(a).picture().pixels, View(b).picture().pixels)
+    return edits.saved(studio, first), edits.saved(studio, second)
 
 
 def boxed(studio: Studio, a: Path, b: Path, extractor: Extractor) -> Files:

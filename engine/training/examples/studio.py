@@ -1,6 +1,7 @@
 """The chance and the photos from which one example is made."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,10 +14,19 @@ Option = TypeVar("Option")
 Colour = tuple[int, int, int]
 Pixels = np.ndarray  # rows x columns x RGB
 
+_LETTERS = "eeeettaaooiinnsshrdlcumwfgypbvk"
+
 
 class Studio:
     def __init__(self, seed: int, photos: Sequence[Path]) -> None:
         self.random, self._photos = np.random.default_rng(seed), photos
+
+    @cached_property
+    def lexicon(self) -> list[str]:
+        """Made-up words. They are few enough to recur, as those of a language do."""
+        count = round(self.factor(25, 300))
+        words = ["".join(self.pick(_LETTERS) for _ in range(self.whole(2, 8))) for _ in range(count)]
+        return [*map(self.pick((str.lower, str.lower, str.title, str.upper)), words)]
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
