@@ -23,7 +23,9 @@ Picture = Image.Image
 Template = Callable[[random.Random, random.Random, Picture], Picture]  # (for the template, for the content, a photo)
 
 
-def write(image: Picture, at: tuple[float, float], text: str, size: float, fill: str = "black", **style: object) -> None:
+def write(
+    image: Picture, at: tuple[float, float], text: str, size: float, fill: str = "black", **style: object
+) -> None:
     ImageDraw.Draw(image).text(at, text, fill, ImageFont.load_default(size), **style)
 
 
@@ -111,7 +113,10 @@ def avatar(photo: Picture) -> Picture:
 
 
 def story(photo: Picture) -> Picture:
-    image, small = ImageOps.fit(photo, (720, 1280)).filter(ImageFilter.GaussianBlur(30)), ImageOps.contain(photo, (720, 900))
+    image, small = (
+        ImageOps.fit(photo, (720, 1280)).filter(ImageFilter.GaussianBlur(30)),
+        ImageOps.contain(photo, (720, 900)),
+    )
     image.paste(small, ((720 - small.width) // 2, (1280 - small.height) // 2))
     return image
 
@@ -165,10 +170,20 @@ def main(folder: Path, wrong: Path | None = None) -> None:
         others = [(jpeg(a), jpeg(b)) for a, b in zip(made[::2], made[1::2], strict=True)]
         copies = [(jpeg(image, 0.6), jpeg(image)) for image in made[::2]]
         name = template.__name__.replace("_", " ")
-        row(name, share_right(name, others, Verdict.SIMILAR, wrong), share_right(f"{name} copy", copies, Verdict.SAME_PHOTO, wrong))
+        row(
+            name,
+            share_right(name, others, Verdict.SIMILAR, wrong),
+            share_right(f"{name} copy", copies, Verdict.SAME_PHOTO, wrong),
+        )
     row("Edit", "", "It is the same photo")
     for name, edit in EDITS.items():
-        row(name, "", share_right(name, [(jpeg(edit(photo)), jpeg(photo)) for photo in photos[:PAIRS]], Verdict.SAME_PHOTO, wrong))
+        row(
+            name,
+            "",
+            share_right(
+                name, [(jpeg(edit(photo)), jpeg(photo)) for photo in photos[:PAIRS]], Verdict.SAME_PHOTO, wrong
+            ),
+        )
 
 
 if __name__ == "__main__":

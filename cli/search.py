@@ -97,7 +97,11 @@ def match(
         grounds = {"chances": comparison.chances, "evidence": comparison.evidence}
         emit({**_comparison_json(comparison), "homography": homography, **grounds})
     else:
-        show(f"{comparison.verdict}: {_explanation(comparison)}" if comparison.verified else f"no match{_refusal(comparison)}")
+        show(
+            f"{comparison.verdict}: {_explanation(comparison)}"
+            if comparison.verified
+            else f"no match{_refusal(comparison)}"
+        )
 
 
 def describe(

@@ -14,7 +14,7 @@ from inlier.engine.cdvs.lengths import MOST_FEATURES
 from inlier.engine.cdvs.relevance import FILE_FACTORS, LIBRARY_FACTORS, Relevance
 from inlier.engine.cdvs.scfv import Fisher, Scfv
 from inlier.engine.images.decode import Picture, Source, decode
-from inlier.engine.matching.whole_frame import whole_frame_copy
+from inlier.engine.matching.whole_frame import Sketch, whole_frame_copy
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.signatures.dense import dense_vector
 
@@ -109,4 +109,5 @@ class Analysis:
 
     def is_copy_of(self, thumbnail_jpeg: bytes) -> bool:
         """Whether the picture is a stored one, resaved, resized, turned or mirrored."""
-        return whole_frame_copy(decode(self.thumbnail_jpeg).pixels, decode(thumbnail_jpeg).pixels) is not None
+        own, stored = (Sketch.of(decode(jpeg).pixels) for jpeg in (self.thumbnail_jpeg, thumbnail_jpeg))
+        return whole_frame_copy(own, stored) is not None

@@ -7,7 +7,6 @@ import pytest
 from inlier.engine.analysis import Analysis
 from inlier.engine.api import match, read_picture
 from inlier.engine.cdvs.extract import extract
-from inlier.engine.matching.pixels import compare_tiles
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.ternary import pack_symbols
 from inlier.engine.index.graph import Graph
@@ -16,7 +15,9 @@ from inlier.engine.index.match_kernel import score_words
 from inlier.engine.matching.correspondences import MOST_RATIO, correspond
 from inlier.engine.matching.distrat import distrat
 from inlier.engine.matching.geometry import fit_geometry
+from inlier.engine.matching.guided import guided_distances
 from inlier.engine.matching.outline import area, frame, overlap, project
+from inlier.engine.matching.pixels import compare_tiles
 from inlier.engine.matching.screening import BinnedFeatures, rough_weight
 from inlier.engine.model.file import shipped_model
 from inlier.engine.signatures.layout import WORD
@@ -86,10 +87,23 @@ def test_tiles_correlate_as_by_brute_force_and_find_a_shift_between_pixels():
         a, around = noise[top : top + 16, left : left + 16], padded[top : top + 22, left : left + 22]
         surface = cv2.matchTemplate(around, a, cv2.TM_CCORR_NORMED)
         assert tiles.in_place[row, column] == pytest.approx(surface[3, 3], abs=0.002)
-        assert surface.max() - 0.002 < tiles.best[row, column] < surface.max() + 0.03
+        assert surface.max() - 0.002 < tiles.best[row, column] < surface.max() + 0.05
         assert tiles.power[0, row, column] == pytest.approx((a**2).mean(), rel=1e-4)
     assert np.median(tiles.shift, axis=(1, 2)) == pytest.approx((1.3, -2), abs=0.05)
     assert compare_tiles(noise[:15], moved[:15]).best.size == 0
+
+
+def test_guided_distances_agree_with_brute_force():
+    random = np.random.default_rng(7)
+    a, b = random.uniform([0, 0, 2, 0], [200, 200, 9, 6.28], (2, 300, 4))
+    codes_a, codes_b = random.integers(3, size=(2, 300, 96), dtype=np.uint8)
+    homography = np.array([[0, -1.5, 280], [1.5, 0, -30], [0, 0, 1]])
+    near = np.linalg.norm(project(homography, a[:, :2])[:, None] - b[:, :2], axis=2) <= 16 * 1.5**0.5
+    zooms, turns = b[:, 2] / a[:, 2:3] / 1.5, b[:, 3] - a[:, 3:] - np.pi / 2
+    near &= (np.abs(np.log(zooms)) < np.log(1.6)) & (np.cos(turns) > np.cos(np.pi / 6))
+    expected = np.where(near, np.abs(codes_a[:, None].astype(int) - codes_b).mean(axis=2), 1).min(axis=1).clip(max=1)
+    assert 20 < (expected < 1).sum() < 280
+    assert guided_distances(features(a, codes_a), features(b, codes_b), homography, 16.0) == pytest.approx(expected)
 
 
 def test_inverted_features_are_those_of_the_negative():

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 import samples
-from inlier.engine.api import Cancelled, Control, InlierError, Outcome, Verdict, describe, match
-from samples import crop, jpeg, photo, prose, save, screenshot, write
+from inlier.engine.api import Cancelled, Control, InlierError, Outcome, Verdict, describe
+from samples import crop, jpeg, photo, save, screenshot, write
 
 
 def verified(results):

@@ -9,11 +9,11 @@ from inlier.engine.cdvs.scfv import Mixture
 from inlier.engine.evaluation.evaluate import Evaluation
 from inlier.engine.evaluation.suite import Answer, Question, read_suite, true_positive_rate
 from inlier.engine.matching.judge import Explanation, Look
-from inlier.engine.training.examples.collection import Measured
-from inlier.engine.training.judges import fit_judge
 from inlier.engine.model.file import Model, shipped_model
 from inlier.engine.training.corpus import read_groups
+from inlier.engine.training.examples.collection import Measured
 from inlier.engine.training.fisher import em_step
+from inlier.engine.training.judges import fit_judge
 from inlier.engine.training.local import match_probabilities, one_third_thresholds
 from inlier.engine.training.report import write_report
 from inlier.engine.training.train import PROCEDURES, train

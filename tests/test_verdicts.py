@@ -3,6 +3,7 @@
 import csv
 import io
 
+import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageOps
@@ -10,7 +11,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageOps
 import samples
 from inlier.engine.api import Doubt, Lookup, Outcome, Reason, Verdict, descriptor, match, write_csv
 from inlier.engine.matching.judge import Explanation, Judge
-from inlier.engine.matching.outline import area
+from inlier.engine.matching.outline import area, frame
 from samples import crop, jpeg, photo, prose, save, screenshot, write
 
 
@@ -173,19 +174,24 @@ def test_a_screenshot_with_someone_in_it_is_not_the_same_photo_as_the_empty_view
 def test_another_shot_of_a_symmetric_building_is_not_mirrored(slant):
     half = np.array(photo("motorcycle"))[:, 100:460]
     building = Image.fromarray(np.hstack([half, half[:, ::-1]]))
-    corners = [(20, 10, 60, 490, 700, 440, 650, 60), (60, 50, 10, 450, 690, 495, 710, 5)]
-    a, b = (building.transform((640, 480), Image.Transform.QUAD, corners[at - slant], Image.Resampling.BICUBIC) for at in (0, 1))
+    corners = [(20, 10, 60, 490, 700, 440, 650, 60), (150, 20, 130, 480, 715, 495, 690, 5)]
+    a, b = (
+        building.transform((640, 480), Image.Transform.QUAD, corners[at - slant], Image.Resampling.BICUBIC)
+        for at in (0, 1)
+    )
     found = match(jpeg(a), jpeg(b))
     assert (found.verdict, found.mirrored) == (Verdict.SAME_SUBJECT, False)
 
 
 def test_the_outline_of_a_thing_leaves_out_the_room():
-    def room(name, degrees, corner):
-        scene, thing = photo(name).resize((800, 600)), photo("astronaut").resize((260, 260)).convert("RGBA")
-        scene.paste(turned := thing.rotate(degrees, Image.Resampling.BICUBIC, expand=True), corner, turned)
-        return jpeg(scene)
+    def room(name, corners):
+        scene, thing = np.array(photo(name).resize((800, 600))), np.array(photo("astronaut").resize((260, 260)))
+        warp = cv2.getPerspectiveTransform(frame((260, 260)).astype(np.float32), np.float32(corners))
+        cv2.warpPerspective(thing, warp, (800, 600), scene, borderMode=cv2.BORDER_TRANSPARENT)
+        return jpeg(Image.fromarray(scene))
 
-    found = match(room("coffee", 20, (200, 120)), room("cat", -15, (290, 160)))
+    a = room("coffee", [(250, 150), (500, 190), (490, 420), (230, 440)])
+    found = match(a, room("cat", [(310, 200), (560, 150), (590, 450), (320, 430)]))
     assert found.verdict is Verdict.SAME_SUBJECT
     assert 0.3 * 260**2 < area(found.outline[0]) < 1.2 * 260**2
 

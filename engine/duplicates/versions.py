@@ -17,9 +17,9 @@ from inlier.engine.kinds import DENSE
 from inlier.engine.matching.outline import area, flip, frame, misfit, project
 from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.panels import has_seams, is_flat_outside, is_page
-from inlier.engine.matching.whole_frame import is_blank
 from inlier.engine.matching.verification import Verification, settled, verify
 from inlier.engine.matching.view import Grey, View
+from inlier.engine.matching.whole_frame import is_blank
 from inlier.engine.model.file import Model
 from inlier.engine.results import Reason
 from inlier.engine.search.sources.words import word_scores
@@ -94,7 +94,9 @@ class VersionFinder:
         features.frames[:, :2] = project(to_canvas, features.positions)
         features.frames[:, 2] *= to_canvas[0, 0]
         on_canvas = replace(features, size=own.features.size)
-        return replace(own, load_features=lambda: on_canvas, load_pixels=lambda: own.pixels, mirrored=True), extractor.vocabulary.quantise(small)
+        return replace(
+            own, load_features=lambda: on_canvas, load_pixels=lambda: own.pixels, mirrored=True
+        ), extractor.vocabulary.quantise(small)
 
     def _sharing_words(self, asked: np.ndarray) -> list[int]:
         scores = word_scores(self._index, asked)

@@ -23,12 +23,11 @@ class Explanation(StrEnum):
 
 
 class Look(StrEnum):
-    """What a pair is judged on. For pictures, each look costs more than the one before, and sees more."""
+    """What a pair is judged on."""
 
     POSITIONS = "positions"  # all that a descriptor file allows
-    KEYPOINTS = "keypoints"
     THUMBNAIL = "thumbnail"
-    FILE = "file"
+    FILE = "file"  # costs much more than the thumbnail, and sees more
 
 
 Chances = dict[Explanation, float]
@@ -47,7 +46,9 @@ class Judge:
 
     def chances(self, evidence: Mapping[str, float]) -> Chances:
         values = np.array([evidence.get(name, usual) for name, usual in self.usual.items()])
-        return dict.fromkeys(Explanation, 0.0) | dict(zip(self.explanations, self.probabilities(values).tolist(), strict=True))
+        return dict.fromkeys(Explanation, 0.0) | dict(
+            zip(self.explanations, self.probabilities(values).tolist(), strict=True)
+        )
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         """Judge a row or rows of evidence, in the order of `usual`. The result's order is that of `explanations`."""

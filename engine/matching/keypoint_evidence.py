@@ -9,16 +9,23 @@ import numpy as np
 
 from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.geometry import Geometry
+from inlier.engine.matching.guided import NO_PARTNER, guided_distances
 from inlier.engine.matching.judge import Evidence
 from inlier.engine.matching.outline import Size, area, jacobian, misfit, project
 from inlier.engine.matching.transform import CELL, proposals, spread_weight
 
 _CORE = 0.75  # of the inliers; the others may be strays
+_REACH = 16.0  # pixels; a solid thing strays this far from the homography of one of its faces
+_ALIKE, _CLOSE = 0.6, 0.45  # distances per element of two codes; unrelated ones are about 0.85 apart
 
 
 def log(amount: float, least: float) -> float:
     """Take a logarithm that levels off where the amount is as small as `least`."""
     return math.log(max(amount, 0) + least)
+
+
+def count(mask: np.ndarray) -> int:
+    return int(np.count_nonzero(mask))
 
 
 def quantile(values: np.ndarray, share: float) -> float:
@@ -35,7 +42,10 @@ def handedness(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
 def bend_between(sources: np.ndarray, targets: np.ndarray, share: float) -> float:
     """Say how far a share of the targets is from an editor's transform: a turn and zoom, or a stretch of the axes."""
     stretched = sources * targets.std(axis=0) / (sources.std(axis=0) + 1e-9)
-    return min(quantile(misfit(sources, targets, turning=True), share), quantile(misfit(stretched, targets, turning=False), share))
+    return min(
+        quantile(misfit(sources, targets, turning=True), share),
+        quantile(misfit(stretched, targets, turning=False), share),
+    )
 
 
 def of_framing(a: Size, b: Size, homography: np.ndarray, shared: np.ndarray) -> Evidence:
@@ -62,12 +72,18 @@ def of_framing(a: Size, b: Size, homography: np.ndarray, shared: np.ndarray) -> 
 
 def of_inliers(a: Features, b: Features, geometry: Geometry) -> Evidence:
     weights, (in_a, in_b) = geometry.matches.weights, geometry.inlier_positions
-    offsets = np.abs(geometry.ends[:2].T - np.sort(in_a, axis=0)[len(in_a) // 2])
-    half_patch = np.sort(offsets[geometry.inliers], axis=0)[round(_CORE * (len(in_a) - 1))]
-    in_patch = (offsets <= 1.5 * half_patch + CELL).all(axis=1)
+    middle = np.sort(in_a, axis=0)[len(in_a) // 2]
+    half_patch = np.sort(np.abs(in_a - middle), axis=0)[round(_CORE * (len(in_a) - 1))]
+
+    def is_in_patch(points: np.ndarray) -> np.ndarray:
+        return (np.abs(points - middle) <= 1.5 * half_patch + CELL).all(axis=1)
+
+    in_patch = is_in_patch(geometry.ends[:2].T)
     core = in_patch[geometry.inliers]
     zoom = math.sqrt(abs(np.linalg.det(jacobian(geometry.homography, in_a[core].mean(axis=0)))))
-    in_view = min(_count_in_view(geometry.homography, a, b.size), _count_in_view(np.linalg.inv(geometry.homography), b, a.size))
+    in_view = min(
+        _count_in_view(geometry.homography, a, b.size), _count_in_view(np.linalg.inv(geometry.homography), b, a.size)
+    )
     return {
         "inlier weight": log(geometry.weight, 0.2),
         "inlier cells": log(geometry.cells, 1),
@@ -83,6 +99,7 @@ def of_inliers(a: Features, b: Features, geometry: Geometry) -> Evidence:
         ),
         **_of_the_patch(in_a[core], in_b[core], a.size, b.size),
         **_of_the_rest(geometry, ~in_patch),
+        **_of_guided_matches(a, b, geometry, is_in_patch(a.positions)),
     }
 
 
@@ -105,13 +122,29 @@ def _of_the_patch(in_a: np.ndarray, in_b: np.ndarray, a: Size, b: Size) -> Evide
 def _of_the_rest(geometry: Geometry, rest: np.ndarray) -> Evidence:
     """Ask whether the pictures still match without the patch: by the same transform, or by one of their own."""
     weights = geometry.matches.weights
-    evidence = {"inlier weight beside the patch": log(spread_weight(geometry.ends, weights, geometry.inliers & rest)[0], 0.2)}
+    evidence = {
+        "inlier weight beside the patch": log(spread_weight(geometry.ends, weights, geometry.inliers & rest)[0], 0.2)
+    }
     if geometry.local.size:
-        _, support = proposals(geometry.ends.compress(rest, axis=1), geometry.local.compress(rest, axis=1), weights[rest])
+        _, support = proposals(
+            geometry.ends.compress(rest, axis=1), geometry.local.compress(rest, axis=1), weights[rest]
+        )
         evidence["weight of the rest by itself"] = log(support.max(initial=0), 0.2)
     return evidence
 
 
+def _of_guided_matches(a: Features, b: Features, geometry: Geometry, in_patch: np.ndarray) -> Evidence:
+    """A true transform leads to partners that the ratio test passed over. A chance one leads to none."""
+    distances = guided_distances(a, b, geometry.homography, _REACH)
+    distances[geometry.matches.a[geometry.inliers]] = NO_PARTNER
+    alike, close = distances < _ALIKE, distances < _CLOSE
+    return {
+        "further partners": log(count(alike), 1),
+        "further close partners": log(count(close), 1),
+        "further partners beside the patch": log(count(alike & ~in_patch), 1),
+    }
+
+
 def _count_in_view(homography: np.ndarray, features: Features, size: Size) -> int:
     x, y, depth = homography[:, :2] @ features.positions.T + homography[:, 2:]
-    return np.count_nonzero((x >= 0) & (x < size[0] * depth) & (y >= 0) & (y < size[1] * depth))
+    return count((x >= 0) & (x < size[0] * depth) & (y >= 0) & (y < size[1] * depth))

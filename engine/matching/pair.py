@@ -14,7 +14,7 @@ from inlier.engine.matching.judge import Evidence, Look
 from inlier.engine.matching.outline import area, frame, overlap, project
 from inlier.engine.matching.pixels import Alignment, align
 from inlier.engine.matching.view import Grey, View
-from inlier.engine.matching.whole_frame import whole_frame_copy
+from inlier.engine.matching.whole_frame import same_shape, whole_frame_copy
 from inlier.engine.signatures.dense import likeness
 
 LIKE_COLOUR = 0.5  # copies have far more, whatever their detail
@@ -31,6 +31,7 @@ class Pair:
     a: View
     b: View
     geometry: Geometry
+    _realigned: np.ndarray | None = None  # the homography, if the pixels have improved on it
     _alignments: dict[Look, Alignment] = field(default_factory=dict, init=False)
     _evidence: dict[Look, Evidence] = field(default_factory=dict, init=False)
 
@@ -40,9 +41,15 @@ class Pair:
 
     @cached_property
     def _by_whole_frames(self) -> np.ndarray | None:
-        if self.a.flipped or self.geometry.cells >= _ENOUGH_CELLS or self._likeness.get("colour", 0) < LIKE_COLOUR:
+        size, other = self.a.features.size, self.b.features.size
+        if self.a.flipped or self.geometry.cells >= _ENOUGH_CELLS:
             return None
-        between = whole_frame_copy(self.a.pixels, self.b.pixels)
+        if (
+            not (same_shape(size, other) or same_shape(size[::-1], other))
+            or self._likeness.get("colour", 0) < LIKE_COLOUR
+        ):
+            return None
+        between = whole_frame_copy(self.a.sketch, self.b.sketch)
         if between is None:
             return None
         to_canvas = rescaling(self.b.pixels.shape[1::-1], self.b.features.size)
@@ -56,7 +63,15 @@ class Pair:
     @property
     def homography(self) -> np.ndarray:
         """From the first canvas to the second."""
-        return self.geometry.homography if self._by_whole_frames is None else self._by_whole_frames
+        better = (each for each in (self._realigned, self._by_whole_frames) if each is not None)
+        return next(better, self.geometry.homography)
+
+    def realigned(self) -> "Pair":
+        """Fit the transform to the thumbnail's tiles. Keypoints in one corner leave the other corners astray."""
+        if not self.has_keypoint_fit or (correction := self.alignment(Look.THUMBNAIL).correction()) is None:
+            return self
+        pair = Pair(self.a, self.b, self.geometry, self.homography @ correction)
+        return pair if pair.is_measurable else self
 
     @cached_property
     def shared(self) -> np.ndarray:
@@ -76,7 +91,7 @@ class Pair:
 
     def evidence(self, look: Look) -> Evidence:
         """Give all that a look shows."""
-        if look in (Look.POSITIONS, Look.KEYPOINTS):
+        if look is Look.POSITIONS:
             return self._of_keypoints
         if look not in self._evidence:
             inliers = self.geometry.inlier_positions[0] if self.has_keypoint_fit else np.empty((0, 2))

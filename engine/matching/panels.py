@@ -53,9 +53,7 @@ def has_seams(grey: np.ndarray, corners: np.ndarray) -> bool:
     """Whether a polygon is a tile of a collage: the picture breaks off along its inner sides, and goes on beyond."""
     middles = (corners + np.roll(corners, -1, axis=0)) / 2 / grey.shape[::-1]
     inner = np.abs(middles - 0.5).max(axis=1) < 0.47
-    return bool(
-        inner.any() and np.median(breaks(grey, corners)[inner]) > 2 and not is_flat_outside(grey, corners)
-    )
+    return bool(inner.any() and np.median(breaks(grey, corners)[inner]) > 2 and not is_flat_outside(grey, corners))
 
 
 def breaks(grey: np.ndarray, corners: np.ndarray) -> np.ndarray:

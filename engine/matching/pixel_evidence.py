@@ -8,16 +8,15 @@ import numpy as np
 
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.matching.judge import Evidence
-from inlier.engine.matching.keypoint_evidence import bend_between, handedness, log, quantile
+from inlier.engine.matching.keypoint_evidence import bend_between, count, handedness, log, quantile
 from inlier.engine.matching.outline import area, project
 from inlier.engine.matching.panels import breaks
-from inlier.engine.matching.pixels import STEP, Alignment, tile_means
+from inlier.engine.matching.pixels import AGREES, CORNER, STEP, Alignment, tile_means
 from inlier.engine.matching.view import View
 
 _DETAIL = 1.5**2  # the power of band-passed grey levels below which a tile shows only noise
 _CRISP = 4**2  # and above which it shows print or sharp edges
-_AGREES, _CONFLICTS = 0.85, 0.6  # correlations; unrelated tiles seldom reach the first, and copies keep above the second
-_CORNER = 0.06  # the sharpness of a peak from which its shift is reliable
+_CONFLICTS = 0.6  # a correlation that the tiles of a copy keep above
 _FEWEST_CORNERS = 8  # tiles, to fit a transform to
 
 
@@ -26,17 +25,17 @@ def of_pixels(alignment: Alignment, inliers: np.ndarray) -> Evidence:
     tiles, within = alignment.tiles, alignment.within
     weaker, stronger = tiles.power.min(axis=0), tiles.power.max(axis=0)
     detailed, in_both = within & (stronger > _DETAIL), within & (weaker > _DETAIL)
-    count = np.count_nonzero(detailed)
-    evidence = {"tiles": log(np.count_nonzero(within), 1), "tiles with detail": log(count, 1)}
-    if not count:
+    total = count(detailed)
+    evidence = {"tiles": log(count(within), 1), "tiles with detail": log(total, 1)}
+    if not total:
         return evidence
-    agreeing = detailed & (tiles.best > _AGREES)
+    agreeing = detailed & (tiles.best > AGREES)
     conflicting = detailed & (tiles.best < _CONFLICTS) & (stronger > 2 * _DETAIL)
     evidence |= {
-        "share with detail in both": np.count_nonzero(in_both) / count,
-        "share that agrees": np.count_nonzero(agreeing) / count,
-        "share that conflicts": log(np.count_nonzero(conflicting) / count, 0.003),
-        "share that conflicts with detail in both": log(np.count_nonzero(conflicting & in_both) / count, 0.003),
+        "share with detail in both": count(in_both) / total,
+        "share that agrees": count(agreeing) / total,
+        "share that conflicts": log(count(conflicting) / total, 0.003),
+        "share that conflicts with detail in both": log(count(conflicting & in_both) / total, 0.003),
         "contrast": log(quantile(weaker[detailed], 0.75), 1),
         **dict(zip(("lesser inkiness", "greater inkiness"), sorted(map(_inkiness, alignment.details)), strict=True)),
         **_mismatches("mismatch", tiles.best[detailed], (0, 0.1, 0.5)),
@@ -44,7 +43,7 @@ def of_pixels(alignment: Alignment, inliers: np.ndarray) -> Evidence:
         **_mismatches("mismatch where crisp", tiles.best[within & (weaker > _CRISP)], (0, 0.02, 0.1, 0.5)),
         **_of_the_worst_difference(tiles.best[detailed], stronger[detailed]),
         **_of_inlier_tiles(alignment, detailed, inliers),
-        **_of_movement(alignment, in_both & (tiles.best > _CONFLICTS) & (tiles.sharpness > _CORNER)),
+        **_of_movement(alignment, in_both & (tiles.best > _CONFLICTS) & (tiles.sharpness > CORNER)),
     }
     if agreeing.any():
         evidence |= _of_agreement(alignment, agreeing, detailed, conflicting)
@@ -87,7 +86,7 @@ def _of_inlier_tiles(alignment: Alignment, detailed: np.ndarray, inliers: np.nda
     under[rows.clip(0, len(under) - 1), columns.clip(0, len(under.T) - 1)] = 1
     away = detailed & (cv2.dilate(under, np.ones((5, 5), np.uint8)) == 0)
     evidence = {
-        "share away from inliers": np.count_nonzero(away) / np.count_nonzero(detailed),
+        "share away from inliers": count(away) / count(detailed),
         **_mismatches("mismatch under inliers", tiles.best[under > 0], (0.25, 0.75)),
         **_mismatches("mismatch in place under inliers", tiles.in_place[under > 0], (0.5,)),
     }
@@ -97,17 +96,19 @@ def _of_inlier_tiles(alignment: Alignment, detailed: np.ndarray, inliers: np.nda
     return evidence
 
 
-def _of_agreement(alignment: Alignment, agreeing: np.ndarray, detailed: np.ndarray, conflicting: np.ndarray) -> Evidence:
+def _of_agreement(
+    alignment: Alignment, agreeing: np.ndarray, detailed: np.ndarray, conflicting: np.ndarray
+) -> Evidence:
     """Describe the box around the tiles that agree: a photo in a screenshot fills it, and a frame is hollow."""
     rows, columns = np.nonzero(agreeing)
     top, bottom, left, right = (int(quantile(along, share)) for along in (rows, columns) for share in (0.02, 0.98))
     box = slice(top, bottom + 1), slice(left, right + 1)
-    inside = max(np.count_nonzero(detailed[box]), 1)
+    inside = max(count(detailed[box]), 1)
     gains = np.subtract(*np.log(alignment.tiles.power[:, agreeing] + 1))
     return {
-        "agreeing box's share": min(agreeing[box].size / np.count_nonzero(alignment.within), 1),
-        "share that agrees in the box": np.count_nonzero(agreeing[box]) / inside,
-        "share that conflicts in the box": log(np.count_nonzero(conflicting[box]) / inside, 0.003),
+        "agreeing box's share": min(agreeing[box].size / count(alignment.within), 1),
+        "share that agrees in the box": count(agreeing[box]) / inside,
+        "share that conflicts in the box": log(count(conflicting[box]) / inside, 0.003),
         "change of contrast": log(abs(gains.mean()), 0.03),
         "unevenness of that change": log(gains.std(), 0.02),
     }
@@ -118,13 +119,15 @@ def _of_conflict(alignment: Alignment, conflicting: np.ndarray, agreeing: np.nda
     _, _, regions, _ = cv2.connectedComponentsWithStats(conflicting.view(np.uint8))
     *_, width, height, size = regions[1 + regions[1:, cv2.CC_STAT_AREA].argmax()].tolist()
     rows, columns = np.nonzero(conflicting)
-    off_centre = np.maximum(*(np.abs((at + 0.5) / side - 0.5) for at, side in zip((rows, columns), agreeing.shape, strict=True)))
+    off_centre = np.maximum(
+        *(np.abs((at + 0.5) / side - 0.5) for at, side in zip((rows, columns), agreeing.shape, strict=True))
+    )
     power_a, power_b = np.log(alignment.tiles.power[:, conflicting] + 1)
     evenness = [_even_share(grey) for grey in alignment.greys]
     busier, calmer = evenness if power_a.sum() > power_b.sum() else evenness[::-1]
     light_a, light_b = (tile_means(grey.astype(np.float32)) for grey in alignment.greys)
     evidence = {
-        "largest conflict": log(size / np.count_nonzero(alignment.within), 0.003),
+        "largest conflict": log(size / count(alignment.within), 0.003),
         "its squareness": size / (width * height),
         "its narrower side": min(width / agreeing.shape[1], height / agreeing.shape[0]),
         "conflict's distance from the centre": float(off_centre.mean()),
@@ -136,7 +139,9 @@ def _of_conflict(alignment: Alignment, conflicting: np.ndarray, agreeing: np.nda
     }
     if agreeing.any():
         changes = light_a - light_b
-        evidence["change of light in the conflict"] = log(np.abs(changes[conflicting] - changes[agreeing].mean()).mean(), 2)
+        evidence["change of light in the conflict"] = log(
+            np.abs(changes[conflicting] - changes[agreeing].mean()).mean(), 2
+        )
         evidence["flat paint in the agreement"] = float(np.minimum(*evenness)[agreeing].mean())
     return evidence
 
@@ -164,7 +169,9 @@ def _of_movement(alignment: Alignment, corners: np.ndarray) -> Evidence:
         "bend of the pixels": log(bend, 0.02),
         "parallax": log(quantile(parallax, 0.5), 0.02),
         "parallax, worst 10%": log(quantile(parallax, 0.9), 0.02),
-        "share that moved and still agrees": log(np.mean((parallax > 1) & (alignment.tiles.best[corners] > _AGREES)), 0.003),
+        "share that moved and still agrees": log(
+            np.mean((parallax > 1) & (alignment.tiles.best[corners] > AGREES)), 0.003
+        ),
     }
 
 
@@ -177,7 +184,11 @@ def _residuals(terms: np.ndarray, shifts: np.ndarray, fitted: np.ndarray | slice
 def of_surroundings(a: View, b: View, homography: np.ndarray, shared: np.ndarray) -> Evidence:
     """Describe what needs no detail: broad light and colour, flat grounds, and a border like a print's."""
     there = project(homography, shared)
-    outer, rim = (a.grey, shared) if area(shared) / np.prod(a.grey.canvas) < area(there) / np.prod(b.grey.canvas) else (b.grey, there)
+    outer, rim = (
+        (a.grey, shared)
+        if area(shared) / np.prod(a.grey.canvas) < area(there) / np.prod(b.grey.canvas)
+        else (b.grey, there)
+    )
     return {
         "lesser flat ground": min(a.ground, b.ground),
         "greater flat ground": max(a.ground, b.ground),

@@ -23,7 +23,7 @@ def local_similarities(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 @helper
-def _alike(zoom: float, cos: float, sin: float, local: np.ndarray, at: int) -> bool:
+def alike(zoom: float, cos: float, sin: float, local: np.ndarray, at: int) -> bool:
     near_zoom = (local[0, at] < _MOST_ZOOM_GAP * zoom) & (zoom < _MOST_ZOOM_GAP * local[0, at])
     return near_zoom & (cos * local[1, at] + sin * local[2, at] > _LEAST_TURN_COSINE)
 
@@ -45,7 +45,7 @@ def proposals(ends: np.ndarray, local: np.ndarray, weights: np.ndarray) -> tuple
             error = (cos * dx - sin * dy + u - bx[at]) ** 2 + (sin * dx + cos * dy + v - by[at]) ** 2
             reach = dx * dx + dy * dy
             near = error < np.float32(0.07) * reach + np.float32(TOLERANCE**2) * zoom
-            row[at] = agrees = near & _alike(zoom, cos, sin, local, at)
+            row[at] = agrees = near & alike(zoom, cos, sin, local, at)
             total += weights[at] if agrees & (reach > np.float32(CELL**2) * zoom) else np.float32(0)
         support[seed] = total + weights[seed]
     return agree, support
@@ -72,7 +72,7 @@ def refine(ends: np.ndarray, local: np.ndarray, weights: np.ndarray, inliers: np
             error = (u - ends[2, at]) ** 2 + (v - ends[3, at]) ** 2
             inliers[at] = depth > 0 and length < 2.5 * zoom and error < (widening * TOLERANCE) ** 2 * zoom
             if inliers[at] and local.shape[1]:
-                inliers[at] = _alike(zoom, (ux + vy) / length, (vx - uy) / length, local, at)
+                inliers[at] = alike(zoom, (ux + vy) / length, (vx - uy) / length, local, at)
     return homography
 
 

@@ -10,7 +10,7 @@ from inlier.engine.matching.correspondences import Weigh
 from inlier.engine.matching.judge import Judges, Look
 from inlier.engine.matching.outline import frame
 from inlier.engine.matching.pair import Pair
-from inlier.engine.matching.verdict import Finding, judge, judge_cheaply
+from inlier.engine.matching.verdict import LIKELY, ONE_EXPOSURE, Finding, chance_of, judge
 from inlier.engine.matching.view import View
 from inlier.engine.results import Reason, Verdict
 
@@ -50,18 +50,19 @@ def best_fit(pairs: Sequence[Pair]) -> Pair:
 def verify(views: Sequence[View], other: View, judges: Judges) -> Verification:
     """Fit each view to the other picture, and judge the best fit. No file is read; see `look_closer`."""
     pairs = Pair.fitted(views, other)
-    best = Verification(pair := best_fit(pairs), judge_cheaply(pair, judges))
+    best = Verification(pair := best_fit(pairs), judge(pair, judges, Look.THUMBNAIL))
     # Another shot of something symmetric may fit best when mirrored, though it is not.
-    if pair is not pairs[0] and not pairs[0].a.flipped and best.finding.chance_of_one_exposure < 0.5:
-        plain = Verification(pairs[0], judge_cheaply(pairs[0], judges))
-        return plain if plain.verified or not best.verified else best
+    if pair is not pairs[0] and not pairs[0].a.flipped and chance_of(ONE_EXPOSURE, best.finding.chances) < LIKELY:
+        plain = Verification(pairs[0], judge(pairs[0], judges, Look.THUMBNAIL))
+        return plain if plain.verified or not (best.verified or best.finding.needs_files) else best
     return best
 
 
 def look_closer(verification: Verification, judges: Judges) -> Verification:
     """Judge again on the files, if they are at hand."""
-    pair = verification.pair
-    return Verification(pair, judge(pair, judges, Look.FILE)) if pair.has_files else verification
+    if not verification.pair.has_files:
+        return verification
+    return Verification(pair := verification.pair.realigned(), judge(pair, judges, Look.FILE))
 
 
 def settled(verification: Verification, judges: Judges) -> Verification:

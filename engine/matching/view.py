@@ -13,6 +13,7 @@ from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.outline import Size
 from inlier.engine.matching.panels import ground_share
+from inlier.engine.matching.whole_frame import Sketch
 
 _COLOURS_ACROSS = 48  # pixels; about one for each tile of a thumbnail
 
@@ -75,6 +76,10 @@ class View:
         return cv2.cvtColor(self._as_viewed(small), cv2.COLOR_RGB2YCrCb)
 
     @cached_property
+    def sketch(self) -> Sketch:
+        return Sketch.of(self.pixels)
+
+    @cached_property
     def ground(self) -> float:
         return ground_share(self.grey.pixels)
 
@@ -83,4 +88,4 @@ class View:
 
     def _as_viewed(self, pixels: np.ndarray) -> np.ndarray:
         pixels = cv2.flip(pixels, 1) if self.mirrored else pixels
-        return ~pixels if self.inverted else pixels
+        return cv2.bitwise_not(pixels) if self.inverted else pixels

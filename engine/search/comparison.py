@@ -6,6 +6,7 @@ import numpy as np
 
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.cdvs.features import Features
+from inlier.engine.matching.judge import Chances
 from inlier.engine.matching.outline import Size, project, relation
 from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification
@@ -52,9 +53,13 @@ def comparison_of(a: Placed, b: Placed, verification: Verification) -> Compariso
         inlier_lines=lines[geometry.inliers],
         rejected_lines=lines[~geometry.inliers],
         outline=np.array([shared, project(homography, shared)]),
-        chances=finding.chances,
+        chances=_by_name(finding.chances),
         evidence=finding.evidence,
     )
+
+
+def _by_name(chances: Chances) -> dict[str, float]:
+    return {explanation.value: chance for explanation, chance in chances.items() if chance}
 
 
 def unverified(finding: Finding, rejected_lines: np.ndarray = _NO_LINES) -> Comparison:
@@ -69,6 +74,6 @@ def unverified(finding: Finding, rejected_lines: np.ndarray = _NO_LINES) -> Comp
         inlier_lines=_NO_LINES,
         rejected_lines=rejected_lines,
         outline=np.empty((2, 0, 2)),
-        chances=finding.chances,
+        chances=_by_name(finding.chances),
         evidence=finding.evidence,
     )

@@ -44,7 +44,9 @@ def search(
             weights = for_length.weights
             candidates = shortlist(reader, [ScfvSource(query, reader)], weights, max(top, _VERIFIED_FOR_A_FILE))
             without_pixels = WithoutPixels(ranker.match_weights, for_length.search_threshold)
-            done = verify_for_file(query, candidates.pictures[:_VERIFIED_FOR_A_FILE], ranker.judges, without_pixels, store, control)
+            done = verify_for_file(
+                query, candidates.pictures[:_VERIFIED_FOR_A_FILE], ranker.judges, without_pixels, store, control
+            )
         else:
             weights = ranker.reranking
             candidates = picture_shortlist(query, reader, index, ranker.shortlist, top)
@@ -64,7 +66,7 @@ def _scores(candidates: Shortlist, done: dict[int, Verification], weights: Weigh
     findings, telling = [Finding()] * count, {}
     for place, verification in done.items():
         findings[place] = verification.finding
-        if verification.finding.chances.get(Explanation.LOGO, 0) < LIKELY:
+        if verification.finding.chances[Explanation.LOGO] < LIKELY:
             telling[place] = verification.pair.geometry
     geometric = fusion.geometric_evidence([telling.get(place) for place in range(count)])
     odds = fusion.log_odds({**candidates.evidence, **geometric}, weights, count)

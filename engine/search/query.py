@@ -18,8 +18,8 @@ from inlier.engine.digest import digest_of
 from inlier.engine.errors import BadDescriptor, InlierError, UnreadablePicture
 from inlier.engine.images.decode import Picture, Source, decode
 from inlier.engine.matching.outline import flip
-from inlier.engine.matching.whole_frame import is_blank
 from inlier.engine.matching.view import View
+from inlier.engine.matching.whole_frame import is_blank
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.results import Region
 from inlier.engine.search.comparison import Placed

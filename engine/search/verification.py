@@ -8,6 +8,7 @@ from inlier.engine.control import Control
 from inlier.engine.matching.judge import Judges
 from inlier.engine.matching.pair import LIKE_COLOUR
 from inlier.engine.matching.screening import BinnedFeatures, rough_weight
+from inlier.engine.matching.verdict import MATCH, ONE_EXPOSURE, Finding, chance_of
 from inlier.engine.matching.verification import (
     Verification,
     WithoutPixels,
@@ -31,7 +32,7 @@ _LEAST_ROUGH_WEIGHT = 1.5  # few unrelated pictures reach it
 _VERIFIED_BEFORE_NO = 15
 _MISSES_BY_COLOUR = 4
 _RIVALS = 4  # copies that are ranked on their files; each costs the decoding of one
-_FILES_IN_VAIN = 8  # are read without finding a copy, before the less likely ones are left in doubt
+_FILES_IN_VAIN = 8  # are read without changing a verdict, before the less likely ones are left in doubt
 _SCREENING_SHARE = 0.7  # of the query's features; the least relevant add nothing there
 _SCREENING_BRANCHES = 8  # of the vocabulary, for each of those features
 
@@ -113,10 +114,10 @@ class Reranking:
             for place in nlargest(_RIVALS, copies, key=lambda place: findings[place].fidelity):
                 self._look_closer(place)
         in_vain = 0
-        for place in sorted(in_doubt, key=lambda place: -findings[place].chance_of_one_exposure):
+        for place in sorted(in_doubt, key=lambda place: -_promise(findings[place])):
             if in_vain == _FILES_IN_VAIN:
                 break
-            in_vain += self._look_closer(place).finding.verdict is not Verdict.SAME_PHOTO
+            in_vain += self._look_closer(place).finding.verdict is findings[place].verdict
 
     def _look_closer(self, place: int) -> Verification:
         self._control.checkpoint()
@@ -138,7 +139,7 @@ class Reranking:
             self._shortlist.evidence[f"{name} words"][place] for name in ("plain", "mirrored", "negative")
         )
         views = self._query.views
-        if negative > max(plain, mirrored, 1):
+        if negative > 2 * max(plain, mirrored, 1):
             return views[0], *views[2:]
         if mirrored > 3 * plain:
             return views[1:2]
@@ -165,6 +166,11 @@ class Reranking:
         if view not in self._binned:
             self._binned[view] = binned_by_branch(self._query, view)
         return self._binned[view]
+
+
+def _promise(finding: Finding) -> float:
+    """Give the chance that a greater claim is true."""
+    return chance_of(MATCH if finding.verdict is Verdict.SIMILAR else ONE_EXPOSURE, finding.chances)
 
 
 def binned_by_branch(query: PictureQuery, view: View) -> BinnedFeatures:

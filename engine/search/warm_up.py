@@ -6,9 +6,9 @@ from inlier.engine.analysis import made_up_picture
 from inlier.engine.cdvs.features import Features
 from inlier.engine.index.inverted_file import build_inverted_file
 from inlier.engine.index.match_kernel import score_words
-from inlier.engine.matching.screening import rough_weight
-from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.judge import Look
+from inlier.engine.matching.pair import Pair
+from inlier.engine.matching.screening import rough_weight
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.search.query import PictureQuery
 from inlier.engine.search.verification import binned_by_branch

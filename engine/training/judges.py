@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -42,7 +42,7 @@ def fit_judge(measured: Sequence[Measured], look: Look, random: np.random.Genera
         scores[unseen] = np.maximum(standard[unseen] @ into + hidden_bias, 0) @ out_of + bias
     sharpness = _calibration(scores, labels)
 
-    def listed(table: np.ndarray) -> list:
+    def listed(table: np.ndarray) -> Any:
         return table.astype(float).round(_DECIMALS).tolist()
 
     # The mean of the networks' scores is the score of one network that has all their units.
@@ -52,8 +52,10 @@ def fit_judge(measured: Sequence[Measured], look: Look, random: np.random.Genera
         dict(zip(names, listed(spread), strict=True)),
         dict(zip(names, listed(np.hstack([each.coefs_[0] for each in networks])), strict=True)),
         listed(np.concatenate([each.intercepts_[0] for each in networks])),
-        dict(zip(explanations.tolist(), listed(gain * np.vstack([each.coefs_[1] for each in networks]).T), strict=True)),
-        dict(zip(explanations.tolist(), listed(gain * sum(each.intercepts_[1] for each in networks)), strict=True)),
+        dict(
+            zip(explanations.tolist(), listed(gain * np.vstack([each.coefs_[1] for each in networks]).T), strict=True)
+        ),
+        dict(zip(explanations.tolist(), listed(gain * np.sum([each.intercepts_[1] for each in networks], axis=0)), strict=True)),
     )
     return Fit(judge, examples, values, _softmax(sharpness * scores))
 
@@ -61,7 +63,14 @@ def fit_judge(measured: Sequence[Measured], look: Look, random: np.random.Genera
 def _fit_network(standard: np.ndarray, labels: np.ndarray, random: np.random.Generator) -> MLPClassifier:
     repeated = np.tile(standard, (_REPEATS, 1))
     jittered = repeated + _JITTER * random.standard_normal(repeated.shape, np.float32)
-    network = MLPClassifier((_UNITS,), alpha=_DECAY, batch_size=min(512, len(repeated)), learning_rate_init=0.003, max_iter=_EPOCHS, random_state=random.integers(2**31))
+    network = MLPClassifier(
+        (_UNITS,),
+        alpha=_DECAY,
+        batch_size=min(512, len(repeated)),
+        learning_rate_init=0.003,
+        max_iter=_EPOCHS,
+        random_state=random.integers(2**31),
+    )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it is stopped early on purpose
         return network.fit(jittered, np.tile(labels, _REPEATS))
 

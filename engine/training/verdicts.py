@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from inlier.engine.matching.judge import Explanation, Look
-from inlier.engine.matching.verdict import LIKELY, MATCH, ONE_EXPOSURE, SURE
+from inlier.engine.matching.verdict import LIKELY, MATCH, ONE_EXPOSURE, SAME_PHOTO_FROM, SURE
 from inlier.engine.training.draft import Draft
 from inlier.engine.training.examples.collection import STRANGER, Measured, examples, measure
 from inlier.engine.training.judges import Fit, fit_judge, log_likelihood
@@ -27,7 +27,7 @@ def fit_judges(draft: Draft, measured: Sequence[Measured]) -> None:
     fits = {look: fit_judge(measured, look, random) for look in Look}
     draft.put_in_ranker(judges={look.value: fit.judge for look, fit in fits.items()})
     draft.findings["judges"] = {
-        look: {"families": _by_family(fit), "calibration": _calibration(fit), "importance": _importance(fit, random)}
+        look: {"families": _by_family(fit, look), "calibration": _calibration(fit), "importance": _importance(fit, random)}
         for look, fit in fits.items()
     }
 
@@ -36,7 +36,9 @@ def _with_strangers_sorted(first: Fit) -> list[Measured]:
     """Real photos share logos too, and a collection has its duplicates. A first judge says which strangers do."""
     match, logo, chance = (_chance_of(kinds, first) for kinds in (MATCH, [Explanation.LOGO], [Explanation.CHANCE]))
     return [
-        example._replace(explanation=Explanation.LOGO) if example.family == STRANGER and logo[at] > chance[at] else example
+        example._replace(explanation=Explanation.LOGO)
+        if example.family == STRANGER and logo[at] > chance[at]
+        else example
         for at, example in enumerate(first.examples)
         if example.family != STRANGER or match[at] < SURE
     ]
@@ -46,14 +48,17 @@ def _chance_of(explanations: Sequence[Explanation], fit: Fit) -> np.ndarray:
     return fit.held_out[:, np.isin(fit.judge.explanations, explanations)].sum(axis=1)
 
 
-def _by_family(fit: Fit) -> dict[str, dict[str, float]]:
+def _by_family(fit: Fit, look: Look) -> dict[str, dict[str, float]]:
     """Give the shares of each family's held-out pairs that the judge would verify, and call the same photo."""
-    claims = np.column_stack([_chance_of(kinds, fit) >= LIKELY for kinds in (MATCH, ONE_EXPOSURE)])
+    claims = np.column_stack([_chance_of(MATCH, fit) >= LIKELY, _chance_of(ONE_EXPOSURE, fit) >= SAME_PHOTO_FROM[look]])
     places = defaultdict(list)
     for at, example in enumerate(fit.examples):
         places[example.family].append(at)
     return {
-        family: {"pairs": len(some), **dict(zip(("verified", "same photo"), claims[some].mean(axis=0).tolist(), strict=True))}
+        family: {
+            "pairs": len(some),
+            **dict(zip(("verified", "same photo"), claims[some].mean(axis=0).tolist(), strict=True)),
+        }
         for family, some in places.items()
     }
 

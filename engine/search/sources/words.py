@@ -26,7 +26,8 @@ class WordSource:
             np.concatenate([vocabulary.quantise(negative) for negative in negatives]),
         )
         self._index, self._scores = index, np.array([word_scores(index, words) for words in asked])
-        self._scores *= np.float32([[1], [_MIRROR_GAIN], [_NEGATIVE_GAIN]])
+        self._scores[1] *= _MIRROR_GAIN
+        self._scores[2] *= _NEGATIVE_GAIN
 
     def propose(self, count: int) -> list[int]:
         return self._index.ids[highest(self._scores.max(axis=0), max(count, depth(self._index)))].tolist()

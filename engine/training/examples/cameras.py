@@ -33,21 +33,35 @@ def blob(studio: Studio, like: Pixels, share: float) -> np.ndarray:
 
 
 def second_shot(studio: Studio, scene: Pixels) -> tuple[Pixels, Pixels]:
-    """Shoot a scene twice from one spot: the camera turns, near things shift, and something moves, comes or goes."""
-    again, on_tripod = scene.copy(), studio.chance(0.25)
-    if studio.chance(0.5 if on_tripod else 0.25):
-        paste(again, studio.photo(size_of(scene)), 0, 0, blob(studio, scene, studio.factor(0.015, 0.2)))
-    elif on_tripod or studio.chance(0.5):
-        for _ in range(studio.whole(1, 3)):
-            mask, reach = blob(studio, scene, studio.factor(0.03, 0.3)), studio.factor(2, 14)
-            again = displaced(again, *(mask * reach * studio.field(scene, 8) for _ in "xy"))
-    if not on_tripod:
-        depth, step = studio.field(scene, studio.whole(3, 6)), studio.random.normal(0, studio.factor(0.3, 4), 2)
-        again = _panned(studio, displaced(again, depth * step[0], depth * step[1]))
-    margin = 0 if on_tripod else round(0.08 * min(size_of(scene)))
-    window = slice(margin, scene.shape[0] - margin), slice(margin, scene.shape[1] - margin)
-    harshness = studio.factor(0.05, 0.7)
-    return exposed(studio, scene[window], harshness), exposed(studio, again[window], harshness)
+    """Shoot a scene twice by hand: the camera turns, near things shift, and perhaps something happens."""
+    again = _a_moment_later(studio, scene) if studio.chance(0.5) else scene
+    depth, step = studio.field(scene, studio.whole(3, 6)), studio.random.normal(0, studio.factor(0.3, 4), 2)
+    again = _panned(studio, displaced(again, depth * step[0], depth * step[1]))
+    margin, harshness = round(0.08 * min(size_of(scene))), studio.factor(0.05, 0.7)
+    a, b = (exposed(studio, shot[margin:-margin, margin:-margin], harshness) for shot in (scene, again))
+    return a, b
+
+
+def next_frame(studio: Studio, scene: Pixels) -> tuple[Pixels, Pixels]:
+    """Shoot it twice from a tripod, so that only what has happened tells the two apart."""
+    again = _a_moment_later(studio, scene)
+    if studio.chance(0.5):
+        return grainy(studio, scene, 3), grainy(studio, again, 3)
+    return exposed(studio, scene, harshness := studio.factor(0.05, 0.5)), exposed(studio, again, harshness)
+
+
+def _a_moment_later(studio: Studio, scene: Pixels) -> Pixels:
+    """Let someone come into the scene, or let a few things shift or sway."""
+    later = scene.copy()
+    if studio.chance(0.35):
+        paste(later, studio.photo(size_of(scene)), 0, 0, blob(studio, scene, studio.factor(0.025, 0.2)))
+        return later
+    for _ in range(studio.whole(1, 3)):
+        mask, reach, angle = blob(studio, scene, studio.factor(0.03, 0.3)), studio.factor(2.5, 16), studio.between(0, 7)
+        sway = studio.field(scene, 8), studio.field(scene, 8)
+        across, down = sway if studio.chance(0.4) else (np.cos(angle), np.sin(angle))
+        later = displaced(later, mask * reach * across, mask * reach * down)
+    return later
 
 
 def _panned(studio: Studio, pixels: Pixels) -> Pixels:
@@ -55,8 +69,15 @@ def _panned(studio: Studio, pixels: Pixels) -> Pixels:
     focal = width * studio.between(0.7, 1.5)
     lens = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
     turn = cv2.Rodrigues(studio.random.choice((-1, 1), 3) * studio.random.uniform(0.004, 0.045, 3))[0]
-    homography = lens @ np.diag([1, 1, studio.pick((1, 1, studio.between(0.75, 1)))]) @ turn @ np.linalg.inv(lens)
-    return cv2.warpPerspective(pixels, homography, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    homography = (
+        lens
+        @ np.diag([1, 1, studio.pick((1, 1, studio.between(0.75, 1), studio.between(0.4, 0.8)))])
+        @ turn
+        @ np.linalg.inv(lens)
+    )
+    return cv2.warpPerspective(
+        pixels, homography, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
+    )
 
 
 def shot_of(studio: Studio, flat: Pixels, least: float = 0.55, most: float = 0.95) -> Pixels:
@@ -68,10 +89,13 @@ def shot_of(studio: Studio, flat: Pixels, least: float = 0.55, most: float = 0.9
     flat = scaled(flat, span * min(np.divide(size, size_of(flat))))
     corners, turn = frame(size_of(flat)), studio.random.normal(0, 0.12)
     seen = (corners - corners.mean(axis=0)) @ [[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]
-    seen += studio.random.uniform(-1, 1, (4, 2)) * size_of(flat) * studio.between(0.015, 0.1)
+    seen += studio.random.uniform(-1, 1, (4, 2)) * size_of(flat) * studio.between(0.015, 0.14)
     seen += np.array(size) * (0.5 + (1 - span) * studio.random.uniform(-0.35, 0.35, 2))
     homography = cv2.getPerspectiveTransform(corners.astype(np.float32), seen.astype(np.float32))
     cv2.warpPerspective(flat, homography, size, scene, borderMode=cv2.BORDER_TRANSPARENT)
+    if studio.chance(0.35):
+        glare = cv2.GaussianBlur(blob(studio, scaled(scene, 0.1), studio.between(0.03, 0.3)), (0, 0), 5)
+        paste(scene, filled(size, (255, 255, 255)), 0, 0, resized(glare, size).clip(0, 1) * studio.between(0.2, 0.7))
     return exposed(studio, scene)
 
 

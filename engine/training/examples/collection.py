@@ -31,6 +31,7 @@ PAIRS_PER_PART = 130  # of each made family's share
 _MOST_VIEWS = 1500
 _SEARCHES = 2000
 _BY_WORDS, _BY_LOOKS = 50, 15  # the candidates of each search
+_FILE_TO_FILE = 0.3  # of the pairs that are judged on positions
 _TEMPTING = 3  # of them become examples
 
 
@@ -94,16 +95,21 @@ def stranger_examples(draft: Draft) -> list[Example]:
             query = PictureQuery(file := edits.saved(studio, part), extractor)
         analysis = query.analysis
         words = score_words(extractor.vocabulary.quantise(analysis.extraction, QUERY_CHOICES), [inverted_file])
-        places = {*highest(words, _BY_WORDS), *highest(sum(likeness(analysis.dense, dense)), _BY_LOOKS)}
+        places = {*highest(words, _BY_WORDS), *highest(np.add(*likeness(analysis.dense, dense)), _BY_LOOKS)}
         others = [crowd[at] for at in sorted(places) if crowd[at].view.path != path]
         others.sort(key=lambda other: -fit_geometry(analysis.features, other.features).weight)
         found = [
             Example(STRANGER, Explanation.CHANCE, str(path), partial(_with_file, file, other.view.path))
             for other in others[:_TEMPTING]
         ]
-        most_alike = max(others, key=lambda other: sum(likeness(analysis.dense, other.dense[None])).item())
+        most_alike = max(others, key=lambda other: np.add(*likeness(analysis.dense, other.dense[None])).item())
         return found + [
-            Example("stamped stranger", Explanation.LOGO, str(path), partial(real.stamped, Studio(seed + at, []), path, other.view.path))
+            Example(
+                "stamped stranger",
+                Explanation.LOGO,
+                str(path),
+                partial(real.stamped, Studio(seed + at, []), path, other.view.path),
+            )
             for at, other in enumerate((others[0], most_alike), 1)
         ]
 
@@ -122,19 +128,27 @@ def measure(example: Example, draft: Draft) -> Measured:
     may_be_flipped = example.explanation is Explanation.COPY
     pair = best_fit(Pair.fitted(query.views if may_be_flipped else query.views[:1], stored))
     if pair.is_measurable:
-        evidence = {look: pair.evidence(look) for look in (Look.THUMBNAIL, Look.FILE)}
-        if pair.has_keypoint_fit:
-            evidence[Look.KEYPOINTS] = pair.evidence(Look.KEYPOINTS)
-        # For a descriptor file, a trained threshold rules out chance before any judge is asked.
-        if example.explanation is not Explanation.CHANCE and (bare := _by_descriptor_file(query, stored, draft)):
+        evidence = {Look.THUMBNAIL: pair.evidence(Look.THUMBNAIL), Look.FILE: pair.realigned().evidence(Look.FILE)}
+        if _positions_can_tell(example) and (bare := _by_descriptor_file(query, other, stored, draft)):
             evidence[Look.POSITIONS] = bare.evidence(Look.POSITIONS)
     return Measured(example.family, example.explanation, example.source, evidence)
 
 
-def _by_descriptor_file(query: PictureQuery, stored: View, draft: Draft) -> Pair | None:
-    assert query.digest
-    length, codec = LENGTHS[query.digest[0] % len(LENGTHS)], draft.extractor.codec
-    file = codec.decode(codec.encode(file_features(query.picture, draft.extractor.relevance), query.size, length))
-    how = WithoutPixels(draft.ranker.match_weights, draft.ranker.files[length.name].pair_threshold)
-    (pair,) = Pair.fitted([View(lambda: file.features)], View(lambda: stored.features), how.weigh)
+def _positions_can_tell(example: Example) -> bool:
+    """For a descriptor file, a trained threshold rules out chance before any judge is asked."""
+    needs_pixels = example.family in FAMILIES and FAMILIES[example.family].needs_pixels
+    return example.explanation is not Explanation.CHANCE and not needs_pixels
+
+
+def _by_descriptor_file(query: PictureQuery, other: PictureQuery, stored: View, draft: Draft) -> Pair | None:
+    """Match the query's file, of any length, against the stored features or, at times, against another file."""
+    random, codec = np.random.default_rng(list(query.digest or b"")), draft.extractor.codec
+    lengths = [LENGTHS[at] for at in random.integers(len(LENGTHS), size=2 if random.random() < _FILE_TO_FILE else 1)]
+    sides = [stored.features, stored.features]
+    for at, (picture, length) in enumerate(zip((query, other), lengths, strict=False)):
+        extraction = file_features(picture.picture, draft.extractor.relevance)
+        sides[at] = codec.decode(codec.encode(extraction, picture.size, length)).features
+    shortest = min(lengths, key=lambda length: length.budget)
+    how = WithoutPixels(draft.ranker.match_weights, draft.ranker.files[shortest.name].pair_threshold)
+    (pair,) = Pair.fitted([View(lambda: sides[0])], View(lambda: sides[1]), how.weigh)
     return pair if how.passes(pair) else None

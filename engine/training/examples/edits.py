@@ -13,7 +13,9 @@ _PENS = (WHITE, BLACK, (255, 0, 0), (255, 230, 0), (0, 200, 60), (20, 110, 255))
 
 def saved(studio: Studio, pixels: Pixels, worst: int = 65) -> bytes:
     quality = studio.whole(worst, 97)
-    return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
+    return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, quality))[
+        1
+    ].tobytes()
 
 
 def cropped(studio: Studio, pixels: Pixels, share: float, around: np.ndarray | None = None) -> Pixels:

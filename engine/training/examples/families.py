@@ -18,6 +18,7 @@ class Family(NamedTuple):
     make: Callable[[Studio], Files]
     explanation: Explanation
     share: int  # of the made pairs, in parts
+    needs_pixels: bool = False  # positions can't show what sets it apart, so their judge is not taught to guess
 
 
 def _either_way(studio: Studio, a: Pixels, b: Pixels, worst: int = 65) -> Files:
@@ -51,12 +52,20 @@ def edit(studio: Studio) -> Files:
     return _either_way(studio, copy, other, worst=25)
 
 
+def marked(studio: Studio) -> Files:
+    photo = studio.photo()
+    copy = edits.redacted(studio, photo) if (hidden := studio.chance(0.6)) else photo
+    return _either_way(studio, edits.scribbled(studio, copy) if not hidden or studio.chance(0.3) else copy, photo)
+
+
 def meme(studio: Studio) -> Files:
     """Lettering weighs most on a photo that is mostly dark or plain."""
     photo = studio.photo()
     if studio.chance(0.5):
-        photo = cv2.convertScaleAbs(cv2.subtract(photo, filled(size_of(photo), (studio.whole(30, 140),) * 3)), alpha=1.5)
-        photo = ~photo if studio.chance(0.3) else photo
+        photo = cv2.convertScaleAbs(
+            cv2.subtract(photo, filled(size_of(photo), (studio.whole(30, 140),) * 3)), alpha=1.5
+        )
+        photo = cv2.bitwise_not(photo) if studio.chance(0.3) else photo
     copy = edits.graded(studio, edits.grey(studio, photo) if studio.chance(0.4) else photo)
     return _either_way(studio, edits.captioned(studio, copy), photo)
 
@@ -103,13 +112,23 @@ def print_shot(studio: Studio) -> Files:
     return _either_way(studio, cameras.shot_of(studio, printed, 0.35, 0.88), photo)
 
 
-def second_shot(studio: Studio) -> Files:
-    a, b = cameras.second_shot(studio, studio.photo())
+def _two_shots(studio: Studio, a: Pixels, b: Pixels) -> Files:
     if studio.chance(0.15):
         a = forms.surrounded(studio, a)
     elif studio.chance(0.15):
         a = scaled(a, studio.between(0.5, 1))
+    elif studio.chance(0.25):
+        centre = np.unravel_index(cv2.blur(cv2.absdiff(a, b)[..., 1], (31, 31)).argmax(), a.shape[:2])[::-1]
+        a = edits.cropped(studio, a, studio.between(0.15, 0.6), np.array(centre))
     return _either_way(studio, a, b)
+
+
+def second_shot(studio: Studio) -> Files:
+    return _two_shots(studio, *cameras.second_shot(studio, studio.photo()))
+
+
+def next_frame(studio: Studio) -> Files:
+    return _two_shots(studio, *cameras.next_frame(studio, studio.photo()))
 
 
 def moved_object(studio: Studio) -> Files:
@@ -119,7 +138,9 @@ def moved_object(studio: Studio) -> Files:
 
 def rescanned_page(studio: Studio) -> Files:
     page = forms.page(studio).drawn()
-    return _either_way(studio, cameras.scan_of(studio, page), cameras.scan_of(studio, page) if studio.chance(0.5) else page)
+    return _either_way(
+        studio, cameras.scan_of(studio, page), cameras.scan_of(studio, page) if studio.chance(0.5) else page
+    )
 
 
 def with_one_logo(studio: Studio, a: Pixels, b: Pixels) -> tuple[Pixels, Pixels, tuple[int, int, int, int]]:
@@ -166,6 +187,17 @@ def banner(studio: Studio) -> Files:
     return _either_way(studio, a, b)
 
 
+def masthead(studio: Studio) -> Files:
+    """Two issues of one magazine, of which one at least was photographed."""
+    a, b = (resized(photo, (540, 700)) for photo in studio.neighbours()) if studio.chance(0.5) else studio.neighbours()
+    title = graphics.banner(studio) if studio.chance(0.5) else graphics.logo(studio)
+    width = min(1, 0.25 * title.pixels.shape[1] / title.pixels.shape[0]) * studio.between(0.8, 1)
+    down = studio.pick((0, 0, 0.03, 1))
+    for cover in (a, b):
+        title.at_width(width * cover.shape[1]).lay_on(cover, 0.5, down)
+    return _either_way(studio, cameras.shot_of(studio, a), cameras.shot_of(studio, b) if studio.chance(0.3) else b)
+
+
 def letterhead(studio: Studio) -> Files:
     a, logo = forms.page(studio).drawn(), graphics.logo(studio)
     b, down = resized(forms.page(studio).drawn(), size_of(a)), studio.between(0, 0.05)
@@ -208,6 +240,22 @@ def refilled_form(studio: Studio) -> Files:
     return _either_way(studio, _passed_on(studio, other, crops=cut), form.drawn(), worst=55)
 
 
+def one_digit(studio: Studio) -> Files:
+    form = forms.page(studio)
+    page = form.with_one_other_digit(studio).drawn()
+    return _either_way(studio, scaled(page, studio.pick((1, studio.between(0.7, 1)))), form.drawn(), worst=75)
+
+
+def other_part(studio: Studio) -> Files:
+    """Two parts of one texture look much alike, and still show nothing in common."""
+    whole = studio.photo()
+    if studio.chance(0.3):
+        layers = [np.dstack([studio.field(whole, studio.whole(bumps, 3 * bumps)) for _ in "rgb"]) for bumps in (4, 12, 30)]
+        whole = (128 + studio.between(15, 40) * np.sum(layers, axis=0)).clip(0, 255).astype(np.uint8)
+    a, b = np.array_split(whole, 2, axis=studio.whole(0, 1))
+    return _either_way(studio, a.copy(), b.copy())
+
+
 def scanned_form(studio: Studio) -> Files:
     form = forms.page(studio)
     a, b = form.filled_in_again(studio, fewest=4).drawn(), form.drawn()
@@ -230,23 +278,28 @@ def other_post(studio: Studio) -> Files:
 
 FAMILIES = {
     "edit": Family(edit, Explanation.COPY, 30),
+    "marked": Family(marked, Explanation.COPY, 5),
     "meme": Family(meme, Explanation.COPY, 5),
     "screenshot": Family(screenshot, Explanation.COPY, 7),
     "copied form": Family(copied_form, Explanation.COPY, 12),
     "plain copy": Family(plain_copy, Explanation.COPY, 3),
     "print": Family(print_shot, Explanation.PRINT, 12),
-    "second shot": Family(second_shot, Explanation.OTHER_SHOT, 12),
+    "second shot": Family(second_shot, Explanation.OTHER_SHOT, 11),
+    "next frame": Family(next_frame, Explanation.OTHER_SHOT, 10, needs_pixels=True),
     "moved object": Family(moved_object, Explanation.OTHER_SHOT, 4),
     "rescanned page": Family(rescanned_page, Explanation.OTHER_SHOT, 4),
-    "boxed logo": Family(boxed_logo, Explanation.OTHER_SHOT, 3),
+    "boxed logo": Family(boxed_logo, Explanation.OTHER_SHOT, 7),
     "watermark": Family(watermark, Explanation.LOGO, 14),
     "banner": Family(banner, Explanation.LOGO, 3),
+    "masthead": Family(masthead, Explanation.LOGO, 6),
     "letterhead": Family(letterhead, Explanation.LOGO, 2),
-    "refilled form": Family(refilled_form, Explanation.FORM, 10),
-    "scanned form": Family(scanned_form, Explanation.FORM, 12),
+    "refilled form": Family(refilled_form, Explanation.FORM, 9, needs_pixels=True),
+    "one digit": Family(one_digit, Explanation.FORM, 4, needs_pixels=True),
+    "scanned form": Family(scanned_form, Explanation.FORM, 12, needs_pixels=True),
     "backdrop": Family(backdrop, Explanation.FORM, 5),
     "other post": Family(other_post, Explanation.FORM, 2),
     "other page": Family(other_page, Explanation.CHANCE, 9),
     "other lettering": Family(other_lettering, Explanation.CHANCE, 7),
+    "other part": Family(other_part, Explanation.CHANCE, 10),
     "plain stranger": Family(plain_stranger, Explanation.CHANCE, 4),
 }

@@ -75,11 +75,22 @@ class Form:
             item.draw(page)
         return page
 
+    def with_one_other_digit(self, studio: Studio) -> "Form":
+        """Change one digit of one number or, on a page without numbers, one text."""
+        numbers = [item for item in self.items if isinstance(item, Text) and item.text[0].isdigit()]
+        if not numbers:
+            return self.filled_in_again(studio)
+        old = studio.pick(numbers)
+        new = replace(old, text=studio.pick(string.digits.replace(old.text[0], "")) + old.text[1:])
+        return Form(self.ground, [new if item is old else item for item in self.items])
+
     def filled_in_again(self, studio: Studio, fewest: int = 1) -> "Form":
         """Change from `fewest` to most of the texts and insets, and perhaps push the lower ones down."""
         places = [at for at, item in enumerate(self.items) if not isinstance(item, Box)]
         if studio.chance(0.4):
-            places = [at for at in places if isinstance(item := self.items[at], Text) and item.text[0].isdigit()] or places
+            places = [
+                at for at in places if isinstance(item := self.items[at], Text) and item.text[0].isdigit()
+            ] or places
         count = round(studio.factor(fewest, max(fewest, 0.9 * len(places))))
         start = studio.whole(0, max(len(places) - count, 0))
         chosen = places[start : start + count] if studio.chance(0.5) else studio.random.permutation(places)[:count]
@@ -88,7 +99,10 @@ class Form:
             for at, item in enumerate(self.items)
         ]
         for _ in range(studio.pick((0, 0, 1, 2)) if count > 2 else 0):
-            below, push = studio.between(0.3, 0.7) * len(self.ground), round(studio.between(0.02, 0.1) * len(self.ground))
+            below, push = (
+                studio.between(0.3, 0.7) * len(self.ground),
+                round(studio.between(0.02, 0.1) * len(self.ground)),
+            )
             items = [replace(item, top=item.top + push) if item.top > below else item for item in items]
         return Form(self.ground, items)
 
@@ -96,10 +110,15 @@ class Form:
 def page(studio: Studio, font: Font | None = None) -> Form:
     """Make a letter, table or receipt."""
     height = studio.whole(800, 1500)
-    width, font = round(height * studio.pick((0.71, 0.77, studio.between(0.3, 0.6), studio.between(0.3, 0.6), 1.3))), font or Font.any(studio)
+    width, font = (
+        round(height * studio.pick((0.71, 0.77, studio.between(0.3, 0.6), studio.between(0.3, 0.6), 1.3))),
+        font or Font.any(studio),
+    )
     size = min(studio.between(0.009, 0.02) * max(height, width), width / 25)
     ink, margin, pitch = studio.colour(0, 70), round(width * studio.between(0.04, 0.14)), studio.between(1.9, 3) * size
-    items: list[Text | Box | Inset] = [Text(margin, margin, words(studio, 2).upper(), 2 * size, font, studio.colour(0, 140))]
+    items: list[Text | Box | Inset] = [
+        Text(margin, margin, words(studio, 2).upper(), 2 * size, font, studio.colour(0, 140))
+    ]
     top, bottom, room = margin + 5 * size, height * studio.between(0.7, 0.95), width - 2 * margin
     while top < bottom:
         columns, ruled = studio.pick((0, 0, 1, 1, 2, 3)), studio.chance(0.3)
@@ -149,7 +168,9 @@ def slide(studio: Studio) -> Form:
     room, tall = (width - art.shape[1] - 80, height - 80) if beside else (width - 80, height - art.shape[0] - 80)
     size, colour = studio.between(16, 30), WHITE if dark else studio.colour(0, 110)
     rows = np.linspace(top, top + tall - 2 * size, studio.whole(3, 8)).astype(int)
-    return Form(ground, [Text(left, row, words(studio, max(1, int(room / size / 7))), size, font, colour) for row in rows])
+    return Form(
+        ground, [Text(left, row, words(studio, max(1, int(room / size / 7))), size, font, colour) for row in rows]
+    )
 
 
 def backdrop(studio: Studio) -> tuple[Pixels, Pixels]:

@@ -105,7 +105,7 @@ def sticker(studio: Studio) -> Graphic:
 
 
 def caption(studio: Studio, font: Font | None = None) -> Graphic:
-    ink = (font or Font.any(studio)).ink(studio.pick((str.upper, str))(words(studio, studio.whole(1, 4))), 50)
+    ink = (font or Font.any(studio)).ink(studio.pick((str.upper, str.lower))(words(studio, studio.whole(1, 4))), 50)
     return lettering(ink, studio.pick((WHITE, WHITE, studio.colour())), BLACK if studio.chance(0.6) else None)
 
 

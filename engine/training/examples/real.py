@@ -18,7 +18,9 @@ _SURE_CELLS = 10  # with fewer, a box around an inlier may show something that t
 
 def worsened(studio: Studio, pixels: Pixels) -> Pixels:
     """Leave a photo fewer keypoints that match, since the pairs that are hard to judge are the faint ones."""
-    return scaled(cameras.exposed(studio, edits.cropped(studio, pixels, studio.between(0.45, 1))), studio.between(0.5, 1))
+    return scaled(
+        cameras.exposed(studio, edits.cropped(studio, pixels, studio.between(0.45, 1))), studio.between(0.5, 1)
+    )
 
 
 def as_they_are(_studio: Studio, a: Path, b: Path, _extractor: Extractor) -> Files:

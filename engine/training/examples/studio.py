@@ -43,7 +43,7 @@ class Studio:
         return int(self.random.integers(int(low), max(int(low), int(high)), endpoint=True))
 
     def pick(self, options: Sequence[Option]) -> Option:
-        return options[self.random.integers(len(options))]
+        return options[int(self.random.integers(len(options)))]
 
     def colour(self, darkest: int = 0, lightest: int = 255) -> Colour:
         return self.whole(darkest, lightest), self.whole(darkest, lightest), self.whole(darkest, lightest)
