@@ -49,10 +49,10 @@ from inlier.engine.store.photo_list import PhotoList
 
 __all__ = [
     "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
-    "Description", "Doubt", "DuplicateGroup", "Factor", "Folder", "IndexReport", "InlierError", "Library", "LibraryBusy",
-    "LibraryDamaged", "LibraryError", "Lookup", "Match", "Member", "OnProgress", "Outcome", "Photo", "PhotoList",
-    "PhotoTopics", "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role", "Skipped", "Source",
-    "Stage", "Status", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict", "default_location", "describe",
-    "descriptor", "group_as_json", "is_descriptor", "is_library", "is_table", "match", "pictures_in", "printable",
-    "read_picture", "repair", "write_csv", "write_groups_csv",
+    "Description", "Doubt", "DuplicateGroup", "Factor", "Folder", "IndexReport", "InlierError", "Library",
+    "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup", "Match", "Member", "OnProgress", "Outcome", "Photo",
+    "PhotoList", "PhotoTopics", "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role",
+    "Skipped", "Source", "Stage", "Status", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict",
+    "default_location", "describe", "descriptor", "group_as_json", "is_descriptor", "is_library", "is_table", "match",
+    "pictures_in", "printable", "read_picture", "repair", "write_csv", "write_groups_csv",
 ]  # fmt: skip

@@ -10,7 +10,10 @@ from inlier.engine.paths import printable
 from inlier.engine.results import DuplicateGroup, Match
 from inlier.engine.reviews.lookup import Lookup
 
-_COLUMNS = "query outcome rank path verdict relation mirrored inliers score width height taken online note reason doubt negative".split()  # noqa: SIM905
+_COLUMNS = [
+    "query", "outcome", "rank", "path", "verdict", "relation", "mirrored", "inliers", "score", "width", "height",
+    "taken", "online", "note", "reason", "doubt", "negative",
+]  # fmt: skip
 _GROUP_COLUMNS = ["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"]
 
 

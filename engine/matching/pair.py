@@ -1,7 +1,7 @@
 """Two pictures and the transform between them, measured once for each look."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,7 @@ class Pair:
     a: View
     b: View
     geometry: Geometry
+    context: Evidence = field(default_factory=dict)  # what a library's search knows of the pair
     _realigned: np.ndarray | None = None  # the homography, if the pixels have improved on it
     _alignments: dict[Look, Alignment] = field(default_factory=dict, init=False)
     _evidence: dict[Look, Evidence] = field(default_factory=dict, init=False)
@@ -41,13 +42,12 @@ class Pair:
 
     @cached_property
     def _by_whole_frames(self) -> np.ndarray | None:
-        size, other = self.a.features.size, self.b.features.size
+        """The homography that lines up the frames, if keypoints are few and the pictures agree when tiny."""
         if self.a.flipped or self.geometry.cells >= _ENOUGH_CELLS:
             return None
-        if (
-            not (same_shape(size, other) or same_shape(size[::-1], other))
-            or self._likeness.get("colour", 0) < LIKE_COLOUR
-        ):
+        size, other = self.a.features.size, self.b.features.size
+        fits = same_shape(size, other) or same_shape(size[::-1], other)
+        if not fits or self._likeness.get("colour", 0) < LIKE_COLOUR:
             return None
         between = whole_frame_copy(self.a.sketch, self.b.sketch)
         if between is None:
@@ -67,11 +67,17 @@ class Pair:
         return next(better, self.geometry.homography)
 
     def realigned(self) -> "Pair":
-        """Fit the transform to the thumbnail's tiles. Keypoints in one corner leave the other corners astray."""
-        if not self.has_keypoint_fit or (correction := self.alignment(Look.THUMBNAIL).correction()) is None:
+        """Fit the transform to the tiles: the thumbnail's, which reach further, and then the files'.
+
+        Keypoints in one corner leave the other corners astray, and a tenth of a pixel shows in small print.
+        """
+        return self._corrected_by(Look.THUMBNAIL)._corrected_by(Look.FILE) if self.has_keypoint_fit else self
+
+    def _corrected_by(self, look: Look) -> "Pair":
+        if (correction := self.alignment(look).correction()) is None:
             return self
-        pair = Pair(self.a, self.b, self.geometry, self.homography @ correction)
-        return pair if pair.is_measurable else self
+        pair = replace(self, _realigned=self.homography @ correction)
+        return pair if pair.is_measurable and pair.has_files else self
 
     @cached_property
     def shared(self) -> np.ndarray:
@@ -121,6 +127,7 @@ class Pair:
     def _of_keypoints(self) -> Evidence:
         a, b = self.a.features, self.b.features
         evidence = keypoint_evidence.of_framing(a.size, b.size, self.homography, self.shared) | self._likeness
+        evidence |= {} if self.a.flipped else self.context  # a flipped query is searched with fewer words
         evidence["fitted as whole frames"] = float(not self.has_keypoint_fit)
         return evidence | (keypoint_evidence.of_inliers(a, b, self.geometry) if self.has_keypoint_fit else {})
 

@@ -14,6 +14,7 @@ STEP = 8  # pixels between tiles, each of which is two steps wide
 _TILE = 2 * STEP
 AGREES = 0.85  # a correlation that unrelated tiles seldom reach
 CORNER = 0.06  # the sharpness of a peak from which its shift is reliable
+_IN_PLACE = 0.15  # pixels; the tiles' shifts are no more exact than this
 _FEWEST_FOR_A_HOMOGRAPHY = 20  # tiles; they overlap, so fewer may all show one corner
 _LEAST_REACH, _SIDE_PER_REACH = 3, 150  # pixels that a tile is searched for in each direction; more on a large grid
 _NOISE = 0.05  # power that is added to each tile's, so that flat ones don't correlate
@@ -45,12 +46,13 @@ class Alignment(NamedTuple):
         return np.array([[1, 0, -centre], [0, 1, -centre], [0, 0, STEP]]) @ self.from_canvas / STEP
 
     def correction(self) -> np.ndarray | None:
-        """Give the homography on the first canvas that puts the tiles in place, if enough of them agree on one."""
+        """Give the homography on the first canvas that puts the tiles in place, if they need one and agree on it."""
         reliable = self.within & (self.tiles.best > AGREES) & (self.tiles.sharpness > CORNER)
         here = np.argwhere(reliable)[:, ::-1].astype(float)
-        if len(here) < _FEWEST_FOR_A_HOMOGRAPHY:
+        shifts = self.tiles.shift[:, reliable].T
+        if len(here) < _FEWEST_FOR_A_HOMOGRAPHY or (np.hypot(*shifts.T) < _IN_PLACE).mean() > 0.9:
             return None
-        between, _ = cv2.findHomography(here, here + self.tiles.shift[:, reliable].T / STEP, cv2.RANSAC, 1 / STEP)
+        between, _ = cv2.findHomography(here, here + shifts / STEP, cv2.RANSAC, 1 / STEP)
         return None if between is None else np.linalg.inv(self.to_tiles) @ between @ self.to_tiles
 
     def fidelity(self, outline: np.ndarray) -> float:

@@ -16,7 +16,8 @@ SURE = 0.98  # and from which a thumbnail settles what the file could show bette
 # The same photo is the greater claim. Bare positions never make it much more than likely.
 SAME_PHOTO_FROM = {Look.POSITIONS: LIKELY, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
 _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files are read
-_WORTH_SAYING = 0.1  # the probability from which a rival explanation is named as a doubt
+_WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
+_IN_DOUBT = 0.95  # a match that is less likely names its rival as a doubt, and so needs a look
 _FLIPPED_SHOT = 0.05  # the odds of another shot that is also mirrored or negative, against one that is not
 
 ONE_EXPOSURE = Explanation.COPY, Explanation.PRINT
@@ -50,7 +51,9 @@ def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
     if reason is Reason.OTHER_TIME:
         return Finding(Verdict.SAME_SUBJECT, reason, shared=pair.shared, chances=chances, evidence=evidence)
     needs_files = look is Look.THUMBNAIL and _files_could_say_more(chances, verdict)
-    finding = Finding(verdict, reason, _doubt(chances, verdict), chances=chances, evidence=evidence, needs_files=needs_files)
+    finding = Finding(
+        verdict, reason, _doubt(chances, verdict), chances=chances, evidence=evidence, needs_files=needs_files
+    )
     if verdict is Verdict.SAME_PHOTO:
         shared, fidelity = (pair.shared, 0.0) if look is Look.POSITIONS else outline_of_photo(pair, look)
         return finding._replace(shared=shared, fidelity=fidelity)
@@ -107,8 +110,8 @@ def _for_want_of_proof(chances: Chances, look: Look) -> Reason:
 
 def _doubt(chances: Chances, verdict: Verdict) -> Doubt | None:
     """Name what speaks against a match first, and else what would speak for a greater claim."""
-    if verdict is not Verdict.SIMILAR and chances[rival := _rival(chances)] > _WORTH_SAYING:
-        return _RIVALS[rival]
+    if verdict is not Verdict.SIMILAR and chance_of(MATCH, chances) < _IN_DOUBT:
+        return _RIVALS[_rival(chances)]
     if verdict is not Verdict.SAME_PHOTO and chance_of(ONE_EXPOSURE, chances) > _WORTH_SAYING:
         return Doubt.SAME_PHOTO
     return Doubt.SAME_SUBJECT if verdict is Verdict.SIMILAR and chance_of(MATCH, chances) > 0.5 else None

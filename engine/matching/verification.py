@@ -1,13 +1,13 @@
 """The one path from two pictures to a verdict: for searches, descriptor files, `match` and duplicates alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from inlier.engine.matching.correspondences import Weigh
-from inlier.engine.matching.judge import Judges, Look
+from inlier.engine.matching.judge import Evidence, Judges, Look
 from inlier.engine.matching.outline import frame
 from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.verdict import LIKELY, ONE_EXPOSURE, Finding, chance_of, judge
@@ -47,9 +47,9 @@ def best_fit(pairs: Sequence[Pair]) -> Pair:
     return max(pairs, key=lambda pair: pair.geometry.weight / (_CLEARLY_BETTER if pair.a.flipped else 1))
 
 
-def verify(views: Sequence[View], other: View, judges: Judges) -> Verification:
+def verify(views: Sequence[View], other: View, judges: Judges, context: Evidence | None = None) -> Verification:
     """Fit each view to the other picture, and judge the best fit. No file is read; see `look_closer`."""
-    pairs = Pair.fitted(views, other)
+    pairs = [replace(pair, context=context or {}) for pair in Pair.fitted(views, other)]
     best = Verification(pair := best_fit(pairs), judge(pair, judges, Look.THUMBNAIL))
     # Another shot of something symmetric may fit best when mirrored, though it is not.
     if pair is not pairs[0] and not pairs[0].a.flipped and chance_of(ONE_EXPOSURE, best.finding.chances) < LIKELY:

@@ -21,6 +21,7 @@ from inlier.engine.matching.view import View
 from inlier.engine.results import Verdict
 from inlier.engine.search.candidates import Shortlist
 from inlier.engine.search.query import FileQuery, PictureQuery
+from inlier.engine.search.sources.words import word_context
 from inlier.engine.search.stored import highest, stored_features, stored_view, stored_words
 from inlier.engine.store.connection import Reader, Store
 
@@ -130,7 +131,8 @@ class Reranking:
             self._control.checkpoint()
             if not (other := stored_view(self._store, int(self._shortlist.pictures[place]))):
                 return False
-            self._done[place] = verify(self._likely_views(place), other, self._judges)
+            context = word_context(self._shortlist.evidence["plain words"][place])
+            self._done[place] = verify(self._likely_views(place), other, self._judges, context)
         return self._done[place].verified or self._done[place].finding.needs_files
 
     def _likely_views(self, place: int) -> tuple[View, ...]:

@@ -13,6 +13,7 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.gradients import hellinger
 from inlier.engine.errors import InlierError
 from inlier.engine.images.decode import Picture
+from inlier.engine.index.inverted_file import InvertedFile, build_inverted_file
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.model.file import Model, shipped_ranker
@@ -100,6 +101,13 @@ class Draft:
     @cached_property
     def validation(self) -> tuple[list[Stored], list[Question]]:
         return validation_set(self.corpus, self.extractor)
+
+    @cached_property
+    def crowd(self) -> tuple[list[Stored], InvertedFile]:
+        """The photos of the validation set that are in no group, with their words."""
+        grouped = {path for group in self.corpus.groups for path in group}
+        photos = [photo for photo in self.validation[0] if photo.view.path not in grouped]
+        return photos, build_inverted_file(lambda: enumerate(photo.words for photo in photos))
 
     def _label(self, pair: tuple[View, View]) -> Labels | None:
         both = [unselected(view.picture(), _PER_PAIR_PHOTO, self.corpus.seed) for view in pair]

@@ -13,9 +13,10 @@ from inlier.engine.matching.judge import FARTHEST, Judge, Look
 from inlier.engine.training.examples.collection import Measured
 
 _FOLDS = 5  # each gives a network, and the judge is their mean, which errs less on what is new to it
-_UNITS, _EPOCHS, _DECAY = 32, 60, 0.3
-_JITTER = 0.15  # standard deviations, added to the evidence so that no judge leans on a quirk of the made pairs
-_REPEATS = 2  # of each example, with other jitter
+_UNITS, _DECAY = 48, 0.15
+_STAGES = (0.003, 20), (0.0005, 6)  # learning rates, each with its epochs; the slow end lets the weights settle
+_JITTER = 0.12  # standard deviations, added to the evidence so that no judge leans on a quirk of the made pairs
+_REPEATS = 6  # of each example, with other jitter
 _DECIMALS = 4
 
 
@@ -55,7 +56,13 @@ def fit_judge(measured: Sequence[Measured], look: Look, random: np.random.Genera
         dict(
             zip(explanations.tolist(), listed(gain * np.vstack([each.coefs_[1] for each in networks]).T), strict=True)
         ),
-        dict(zip(explanations.tolist(), listed(gain * np.sum([each.intercepts_[1] for each in networks], axis=0)), strict=True)),
+        dict(
+            zip(
+                explanations.tolist(),
+                listed(gain * np.sum([each.intercepts_[1] for each in networks], axis=0)),
+                strict=True,
+            )
+        ),
     )
     return Fit(judge, examples, values, _softmax(sharpness * scores))
 
@@ -67,16 +74,17 @@ def _fit_network(standard: np.ndarray, labels: np.ndarray, random: np.random.Gen
         (_UNITS,),
         alpha=_DECAY,
         batch_size=min(512, len(repeated)),
-        learning_rate_init=0.003,
-        max_iter=_EPOCHS,
+        warm_start=True,
         random_state=random.integers(2**31),
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it is stopped early on purpose
-        return network.fit(jittered, np.tile(labels, _REPEATS))
+        for rate, epochs in _STAGES:
+            network.set_params(learning_rate_init=rate, max_iter=epochs).fit(jittered, np.tile(labels, _REPEATS))
+    return network
 
 
 def _calibration(scores: np.ndarray, labels: np.ndarray) -> float:
-    """Find the factor on the scores that makes the held-out labels likeliest (temperature scaling, Guo et al., 2017)."""
+    """Find the factor on the scores that makes the held-out labels likeliest: temperature scaling."""
     return max(np.geomspace(0.25, 4, 41), key=lambda factor: log_likelihood(_softmax(factor * scores), labels))
 
 

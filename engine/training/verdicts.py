@@ -27,7 +27,11 @@ def fit_judges(draft: Draft, measured: Sequence[Measured]) -> None:
     fits = {look: fit_judge(measured, look, random) for look in Look}
     draft.put_in_ranker(judges={look.value: fit.judge for look, fit in fits.items()})
     draft.findings["judges"] = {
-        look: {"families": _by_family(fit, look), "calibration": _calibration(fit), "importance": _importance(fit, random)}
+        look: {
+            "families": _by_family(fit, look),
+            "calibration": _calibration(fit),
+            "importance": _importance(fit, random),
+        }
         for look, fit in fits.items()
     }
 

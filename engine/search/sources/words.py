@@ -1,5 +1,7 @@
 """Candidates from the inverted file of visual words, for the query, its mirror image and its negative."""
 
+import math
+
 import numpy as np
 
 from inlier.engine.index.live import Index
@@ -44,6 +46,11 @@ def word_evidence(plain: np.ndarray, mirrored: np.ndarray, negative: np.ndarray)
     """The scores are in units of a typical unrelated picture's."""
     words = np.log(np.maximum.reduce([plain, mirrored, negative]) + 0.3)
     return {"words": words, "plain words": plain, "mirrored words": mirrored, "negative words": negative}
+
+
+def word_context(score: float) -> dict[str, float]:
+    """Tell a judge how far a candidate stands out. Features that recur all over the library add little to that."""
+    return {"words, against the library's": math.log(score + 0.3)}
 
 
 def word_scores(index: Index, asked: np.ndarray) -> np.ndarray:

@@ -1,10 +1,12 @@
 """What a camera or a scanner does to a picture. The result is another exposure."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from inlier.engine.matching.outline import frame
-from inlier.engine.training.examples.edits import blurred, cropped, graded, grainy, shaded
+from inlier.engine.training.examples.edits import blurred, cropped, graded, grainy, grey, shaded
 from inlier.engine.training.examples.studio import Pixels, Studio, filled, paste, resized, scaled, size_of
 
 
@@ -99,26 +101,53 @@ def shot_of(studio: Studio, flat: Pixels, least: float = 0.55, most: float = 0.9
     return exposed(studio, scene)
 
 
-def on_a_scanner(studio: Studio, paper: Pixels) -> Pixels:
+@dataclass(frozen=True)
+class Scanner:
+    """How someone brings paper into the computer. They tend to do it the same way each time."""
+
+    glass: bool  # a small slip lies on a large flatbed
+    paper_tone: float  # below 1 for a photo that was cut to the sheet, and above for a scanner that bleaches it
+    colour: bool
+
+    @classmethod
+    def any(cls, studio: Studio) -> "Scanner":
+        tone = studio.pick((1, 1.2, 1.2, studio.between(0.55, 0.85)))
+        return cls(tone >= 1 and studio.chance(0.4), tone, studio.chance(0.5))
+
+    def scan(self, studio: Studio, paper: Pixels) -> Pixels:
+        """Scan a sheet that is a little askew, creased, faded and dusty, or at times photograph it on a table."""
+        paper = _on_glass(studio, paper) if self.glass else paper
+        crease, ink = studio.factor(0.2, 6), (0.8 + studio.between(0, 0.25) * studio.field(paper, 9)).clip(0.3, 1)
+        faded = (255 - (255 - paper) * ink[..., None]).astype(np.uint8)
+        for _ in range(studio.pick((0, studio.whole(1, 12)))):
+            speck = (studio.random.random(2) * size_of(faded)).astype(int).tolist()
+            cv2.circle(faded, speck, studio.whole(1, 2), (studio.whole(90, 220),) * 3, cv2.FILLED)
+        creased = displaced(faded, *(crease * studio.field(paper, 5) for _ in "xy"))
+        if not self.glass and studio.chance(0.2):
+            return shot_of(studio, creased, 0.75)
+        scan = _askew(studio, creased)
+        if self.paper_tone < 1:
+            scan = shaded(studio, cv2.convertScaleAbs(scan, alpha=self.paper_tone))
+        scan = cv2.convertScaleAbs(exposed(studio, scan, studio.factor(0.05, 0.4)), alpha=max(self.paper_tone, 1))
+        return scan if self.colour else grey(studio, scan)
+
+
+def _on_glass(studio: Studio, paper: Pixels) -> Pixels:
     glass = filled((990, 1400), (255, 255, 255))
-    slip = scaled(paper, studio.between(0.5, 0.9) * min(np.divide(size_of(glass), size_of(paper))))
+    slip = scaled(paper, studio.between(0.45, 0.9) * min(np.divide(size_of(glass), size_of(paper))))
     paste(glass, slip, *(np.subtract(size_of(glass), size_of(slip)) * studio.random.random(2)).astype(int))
     return glass
 
 
-def scan_of(studio: Studio, paper: Pixels) -> Pixels:
-    """Scan or photograph a sheet that is a little askew, creased and faded."""
-    if studio.chance(0.25):  # a small slip on a large scanner
-        paper = on_a_scanner(studio, paper)
-    crease, ink = studio.factor(0.2, 6), (0.8 + studio.between(0, 0.25) * studio.field(paper, 9)).clip(0.3, 1)
-    faded = (255 - (255 - paper) * ink[..., None]).astype(np.uint8)
-    creased = displaced(faded, *(crease * studio.field(paper, 5) for _ in "xy"))
-    if studio.chance(0.2):
-        return shot_of(studio, creased, 0.75)
-    if studio.chance(0.25):  # a photo that was cut to the sheet
-        creased = shaded(studio, cv2.convertScaleAbs(creased, alpha=studio.between(0.55, 0.85)))
+def _askew(studio: Studio, paper: Pixels) -> Pixels:
     width, height = size_of(paper)
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), studio.random.normal(0, 0.8), studio.between(0.92, 1))
-    askew = cv2.warpAffine(creased, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    askew = cv2.warpAffine(paper, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     fed = resized(askew, (width, height * studio.between(0.99, 1.01)))
-    return exposed(studio, cropped(studio, fed, 0.95) if studio.chance(0.3) else fed, 0.4)
+    return cropped(studio, fed, 0.95) if studio.chance(0.3) else fed
+
+
+def scans_of(studio: Studio, a: Pixels, b: Pixels) -> tuple[Pixels, Pixels]:
+    first = Scanner.any(studio)
+    second = first if studio.chance(0.7) else Scanner.any(studio)
+    return first.scan(studio, a), second.scan(studio, b)

@@ -1,6 +1,7 @@
 """All the examples that the judges learn from, and their evidence."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import permutations
 from pathlib import Path
@@ -8,16 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier.engine.analysis import file_features
+from inlier.engine.analysis import STORED_FEATURES, file_features
 from inlier.engine.cdvs.lengths import LENGTHS
 from inlier.engine.index.inverted_file import build_inverted_file
-from inlier.engine.index.match_kernel import score_words
+from inlier.engine.index.match_kernel import score_words, typical_score
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.matching.judge import Evidence, Explanation, Look
 from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.verification import WithoutPixels, best_fit
 from inlier.engine.matching.view import View
 from inlier.engine.search.query import PictureQuery
+from inlier.engine.search.sources.words import word_context
 from inlier.engine.search.stored import highest
 from inlier.engine.signatures.dense import likeness
 from inlier.engine.signatures.words import QUERY_CHOICES
@@ -31,6 +33,7 @@ PAIRS_PER_PART = 130  # of each made family's share
 _MOST_VIEWS = 1500
 _SEARCHES = 2000
 _BY_WORDS, _BY_LOOKS = 50, 15  # the candidates of each search
+_IN_A_LIBRARY = 0.65  # of the pairs; the others are judged as `match` must, with no library around them
 _FILE_TO_FILE = 0.3  # of the pairs that are judged on positions
 _TEMPTING = 3  # of them become examples
 
@@ -81,9 +84,7 @@ def stranger_examples(draft: Draft) -> list[Example]:
     """Search among the photos that are in no group, and keep the candidates that fit best."""
     corpus, extractor = draft.corpus, draft.extractor
     grouped = [path for group in corpus.groups for path in group]
-    in_groups = set(grouped)
-    crowd = [photo for photo in draft.validation[0] if photo.view.path not in in_groups]
-    inverted_file = build_inverted_file(lambda: enumerate(photo.words for photo in crowd))
+    crowd, inverted_file = draft.crowd
     dense = np.array([photo.dense for photo in crowd])
 
     def search(seed: int) -> list[Example]:
@@ -124,14 +125,26 @@ def _with_file(query: bytes, other: Path) -> Files:
 def measure(example: Example, draft: Draft) -> Measured:
     """Take every look at a pair, as a search would with the second picture in its library."""
     query, other = (PictureQuery(file, draft.extractor) for file in example.files())
-    stored, evidence = other.as_stored(), {}
+    assert query.digest and other.digest
+    stored, evidence, random = other.as_stored(), {}, np.random.default_rng([*query.digest, *other.digest])
     may_be_flipped = example.explanation is Explanation.COPY
     pair = best_fit(Pair.fitted(query.views if may_be_flipped else query.views[:1], stored))
     if pair.is_measurable:
+        if random.random() < _IN_A_LIBRARY:
+            pair = replace(pair, context=_word_context(query, other, draft))
         evidence = {Look.THUMBNAIL: pair.evidence(Look.THUMBNAIL), Look.FILE: pair.realigned().evidence(Look.FILE)}
-        if _positions_can_tell(example) and (bare := _by_descriptor_file(query, other, stored, draft)):
+        if _positions_can_tell(example) and (bare := _by_descriptor_file(query, other, stored, draft, random)):
             evidence[Look.POSITIONS] = bare.evidence(Look.POSITIONS)
     return Measured(example.family, example.explanation, example.source, evidence)
+
+
+def _word_context(query: PictureQuery, other: PictureQuery, draft: Draft) -> Evidence:
+    """Score the other picture's words as if it had been added to the crowd."""
+    vocabulary = draft.extractor.vocabulary
+    words = vocabulary.quantise(other.analysis.extraction.first(STORED_FEATURES)).tobytes()
+    alone = build_inverted_file(lambda: [(0, words)])
+    scores = score_words(vocabulary.quantise(query.analysis.extraction, QUERY_CHOICES), [alone, draft.crowd[1]])
+    return word_context(scores[0] / typical_score(scores))
 
 
 def _positions_can_tell(example: Example) -> bool:
@@ -140,9 +153,11 @@ def _positions_can_tell(example: Example) -> bool:
     return example.explanation is not Explanation.CHANCE and not needs_pixels
 
 
-def _by_descriptor_file(query: PictureQuery, other: PictureQuery, stored: View, draft: Draft) -> Pair | None:
+def _by_descriptor_file(
+    query: PictureQuery, other: PictureQuery, stored: View, draft: Draft, random: np.random.Generator
+) -> Pair | None:
     """Match the query's file, of any length, against the stored features or, at times, against another file."""
-    random, codec = np.random.default_rng(list(query.digest or b"")), draft.extractor.codec
+    codec = draft.extractor.codec
     lengths = [LENGTHS[at] for at in random.integers(len(LENGTHS), size=2 if random.random() < _FILE_TO_FILE else 1)]
     sides = [stored.features, stored.features]
     for at, (picture, length) in enumerate(zip((query, other), lengths, strict=False)):

@@ -78,8 +78,8 @@ def screenshot(studio: Studio) -> Files:
 
 def copied_form(studio: Studio) -> Files:
     page = forms.backdrop(studio)[0] if studio.chance(0.1) else _form(studio).drawn()
-    if studio.chance(0.35):
-        page = cameras.scan_of(studio, page)
+    if studio.chance(0.45):
+        page = cameras.Scanner.any(studio).scan(studio, page)
     return _either_way(studio, _passed_on(studio, page), page, worst=55)
 
 
@@ -138,9 +138,8 @@ def moved_object(studio: Studio) -> Files:
 
 def rescanned_page(studio: Studio) -> Files:
     page = forms.page(studio).drawn()
-    return _either_way(
-        studio, cameras.scan_of(studio, page), cameras.scan_of(studio, page) if studio.chance(0.5) else page
-    )
+    a, b = cameras.scans_of(studio, page, page)
+    return _either_way(studio, a, studio.pick((b, page)))
 
 
 def with_one_logo(studio: Studio, a: Pixels, b: Pixels) -> tuple[Pixels, Pixels, tuple[int, int, int, int]]:
@@ -204,7 +203,8 @@ def letterhead(studio: Studio) -> Files:
     plate = logo.at_width(a.shape[1] * studio.between(0.2, 0.7))
     pixels = filled(size_of(plate.pixels), graphics.WHITE)
     paste(pixels, 255 - plate.pixels if plate.pixels.mean() > 200 else plate.pixels, 0, 0, plate.opacity)
-    a, b = (cameras.scan_of(studio, page) if studio.chance(0.6) else page for page in (a, b))
+    if studio.chance(0.6):
+        a, b = cameras.scans_of(studio, a, b)
     for page in (a, b):
         graphics.Graphic(pixels, np.ones_like(plate.opacity)).lay_on(page, studio.between(0.4, 0.6), down)
     return _either_way(studio, a, b)
@@ -215,7 +215,7 @@ def other_page(studio: Studio) -> Files:
     font = graphics.Font.any(studio)
     a, b = (forms.page(studio, studio.pick((font, font, None))).drawn() for _ in "ab")
     if studio.chance(0.7):
-        a, b = cameras.scan_of(studio, a), cameras.scan_of(studio, b)
+        a, b = cameras.scans_of(studio, a, b)
     return _either_way(studio, _passed_on(studio, a), b)
 
 
@@ -250,7 +250,9 @@ def other_part(studio: Studio) -> Files:
     """Two parts of one texture look much alike, and still show nothing in common."""
     whole = studio.photo()
     if studio.chance(0.3):
-        layers = [np.dstack([studio.field(whole, studio.whole(bumps, 3 * bumps)) for _ in "rgb"]) for bumps in (4, 12, 30)]
+        layers = [
+            np.dstack([studio.field(whole, studio.whole(bumps, 3 * bumps)) for _ in "rgb"]) for bumps in (4, 12, 30)
+        ]
         whole = (128 + studio.between(15, 40) * np.sum(layers, axis=0)).clip(0, 255).astype(np.uint8)
     a, b = np.array_split(whole, 2, axis=studio.whole(0, 1))
     return _either_way(studio, a.copy(), b.copy())
@@ -258,8 +260,8 @@ def other_part(studio: Studio) -> Files:
 
 def scanned_form(studio: Studio) -> Files:
     form = forms.page(studio)
-    a, b = form.filled_in_again(studio, fewest=4).drawn(), form.drawn()
-    return _either_way(studio, cameras.scan_of(studio, a), cameras.scan_of(studio, b) if studio.chance(0.8) else b)
+    a, b = cameras.scans_of(studio, form.filled_in_again(studio, fewest=4).drawn(), page := form.drawn())
+    return _either_way(studio, a, b if studio.chance(0.85) else page)
 
 
 def backdrop(studio: Studio) -> Files:
