@@ -19,6 +19,7 @@ from inlier.engine.signatures.dense import likeness
 
 LIKE_COLOUR = 0.5  # copies have far more, whatever their detail
 _FEWEST_CELLS, _LEAST_WEIGHT = 3, 0.6  # less is not worth measuring
+_FIT_ANY_HOMOGRAPHY = 4  # cells
 _ENOUGH_CELLS = 12  # with fewer, lining up the whole frames is more exact, where it is possible
 _LEAST_OVERLAP = 16 * 16  # pixels of either canvas
 _SMALL_OVERLAP = 300  # pixels of a canvas across; a file is read larger for less
@@ -59,6 +60,11 @@ class Pair:
     def has_keypoint_fit(self) -> bool:
         enough = self.geometry.cells >= _FEWEST_CELLS and self.geometry.weight >= _LEAST_WEIGHT
         return enough and self._by_whole_frames is None
+
+    @property
+    def rests_on_pixels(self) -> bool:
+        """Whether the inliers are too few to prove anything."""
+        return self.has_keypoint_fit and self.geometry.cells <= _FIT_ANY_HOMOGRAPHY
 
     @property
     def homography(self) -> np.ndarray:

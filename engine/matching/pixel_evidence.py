@@ -20,6 +20,11 @@ _CONFLICTS = 0.6  # a correlation that the tiles of a copy keep above
 _FEWEST_CORNERS = 8  # tiles, to fit a transform to
 
 
+def shows_enough(alignment: Alignment) -> bool:
+    """A few tiles can agree by chance, and leave most of the evidence unmeasured."""
+    return count(alignment.within & (alignment.tiles.power.max(axis=0) > _DETAIL)) >= _FEWEST_CORNERS
+
+
 def of_pixels(alignment: Alignment, inliers: np.ndarray) -> Evidence:
     """`inliers` are positions on the first picture's canvas."""
     tiles, within = alignment.tiles, alignment.within

@@ -9,12 +9,14 @@ from inlier.engine.images.metadata import may_be_one_moment
 from inlier.engine.matching.extent import frames_coincide, outline_of_photo, outline_of_subject
 from inlier.engine.matching.judge import Chances, Explanation, Judges, Look
 from inlier.engine.matching.pair import Pair
+from inlier.engine.matching.pixel_evidence import shows_enough
 from inlier.engine.results import Doubt, Reason, Verdict
 
-LIKELY = 0.8  # the probability from which a match is claimed
-SURE = 0.98  # and from which a thumbnail settles what the file could show better
+LIKELY = 0.7  # the probability from which a match is claimed
+_MOST_FOR_A_REFUSAL = 0.2  # that of a logo or a form, which misleads on many of a library's photos at once
+SURE = 0.98  # the probability from which a thumbnail settles what the file could show better
 # The same photo is the greater claim. Bare positions never make it much more than likely.
-SAME_PHOTO_FROM = {Look.POSITIONS: LIKELY, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
+SAME_PHOTO_FROM = {Look.POSITIONS: 0.8, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
 _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files are read
 _WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
 _IN_DOUBT = 0.95  # a match that is less likely names its rival as a doubt, and so needs a look
@@ -46,6 +48,11 @@ def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
         return Finding()
     evidence = pair.evidence(look)
     chances = _allowing_for_flips(pair, judges[look].chances(evidence))
+    if pair.rests_on_pixels:
+        if not shows_enough(pair.alignment(look)):
+            worth_a_file = look is Look.THUMBNAIL and chance_of(MATCH, chances) > _WORTH_A_FILE
+            return Finding(evidence=evidence, needs_files=worth_a_file)
+        chances = _without_other_shots(chances)
     verdict = _verdict(chances, look)
     reason = _reason(pair, chances, look, verdict)
     if reason is Reason.OTHER_TIME:
@@ -67,8 +74,16 @@ def _allowing_for_flips(pair: Pair, chances: Chances) -> Chances:
     return {explanation: each / sum(odds.values()) for explanation, each in odds.items()}
 
 
+def _without_other_shots(chances: Chances) -> Chances:
+    """Pixels can prove one exposure, but not another view."""
+    unproven = chances[Explanation.CHANCE] + chances[Explanation.OTHER_SHOT]
+    return chances | {Explanation.OTHER_SHOT: 0.0, Explanation.CHANCE: unproven}
+
+
 def _verdict(chances: Chances, look: Look) -> Verdict:
-    if chance_of(MATCH, chances) < LIKELY or (look is Look.THUMBNAIL and _content_may_differ(chances)):
+    if chance_of(MATCH, chances) < LIKELY or max(chances[refusal] for refusal in _REFUSALS) > _MOST_FOR_A_REFUSAL:
+        return Verdict.SIMILAR
+    if look is Look.THUMBNAIL and _content_may_differ(chances):
         return Verdict.SIMILAR
     return Verdict.SAME_PHOTO if chance_of(ONE_EXPOSURE, chances) >= SAME_PHOTO_FROM[look] else Verdict.SAME_SUBJECT
 

@@ -15,7 +15,6 @@ from inlier.engine.matching.view import View
 from inlier.engine.results import Reason, Verdict
 
 _CLEARLY_BETTER = 1.3  # times the inlier weight that a flipped view needs, since a symmetric picture matches both ways
-_FEWEST_POSITIONS = 5  # cells; bare positions fit any four
 
 
 class WithoutPixels(NamedTuple):
@@ -25,7 +24,7 @@ class WithoutPixels(NamedTuple):
     threshold: float  # the inlier weight that a match must exceed
 
     def passes(self, pair: Pair) -> bool:
-        return pair.geometry.weight > self.threshold and pair.geometry.cells >= _FEWEST_POSITIONS and pair.is_measurable
+        return pair.geometry.weight > self.threshold and pair.is_measurable and not pair.rests_on_pixels
 
 
 @dataclass(frozen=True, eq=False)
