@@ -56,7 +56,7 @@ def following(bar: Bar) -> OnProgress:
     return lambda progress: bar(progress.stage, progress.done, progress.total)
 
 
-def model_of(location: Path | None) -> "Model | None":
+def model_of(location: Path | None) -> Model | None:
     """Give the library's model, or None for the shipped one if there is no library."""
     if not is_library(location or default_location()):
         return None

@@ -130,7 +130,7 @@ def _parse_region(text: str) -> tuple[int, int, int, int]:
         x, y, width, height = (round(float(part)) for part in text.split(","))
         if min(width, height) > 0:
             return x, y, width, height
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise typer.BadParameter(
         "give the left, top, width and height in pixels, like 40,60,300,200.", param_hint="--region"

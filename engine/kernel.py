@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from llvmlite import ir
@@ -11,7 +11,6 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 Number = Any  # inside a kernel, where numba decides the width
 
 # Sums and minima only vectorise when they may be reordered and assumed finite.
@@ -36,7 +35,7 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(signature, result)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use and keep the result on disk. Kernels release the GIL and start no threads."""
     compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # nowhere to write
@@ -44,7 +43,7 @@ def kernel(function: Function) -> Function:
     return compiled
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call."""
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 

@@ -19,7 +19,7 @@ class Kind:
     """Something that is made from a picture's pixels, in a worker process."""
 
     name: str
-    make: "Callable[[Analysis], bytes]"  # it is pickled, so it must be a module's own function
+    make: Callable[[Analysis], bytes]  # it is pickled, so it must be a module's own function
     tables: tuple[str, ...] = ()  # the extractor's groups of tables that the bytes depend on
     # For each later fix to `make` or to a decoder: the extensions of the files to read again, or None for all.
     fixes: tuple[Collection[str] | None, ...] = ()
@@ -58,34 +58,34 @@ class Facts(NamedTuple):
         return json.dumps(self).encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Facts":
+    def from_bytes(cls, data: bytes) -> Facts:
         return cls(*json.loads(data))
 
 
-def _metadata(analysis: "Analysis") -> bytes:
+def _metadata(analysis: Analysis) -> bytes:
     picture, metadata = analysis.picture, analysis.picture.metadata
     taken = metadata.taken.isoformat() if metadata.taken else None
     latitude, longitude = metadata.place or (None, None)
     return Facts(picture.width, picture.height, taken, metadata.camera, latitude, longitude, picture.damaged).to_bytes()
 
 
-def _thumbnail(analysis: "Analysis") -> bytes:
+def _thumbnail(analysis: Analysis) -> bytes:
     return analysis.thumbnail_jpeg
 
 
-def _dense(analysis: "Analysis") -> bytes:
+def _dense(analysis: Analysis) -> bytes:
     return analysis.dense.tobytes()
 
 
-def _scfv(analysis: "Analysis") -> bytes:
+def _scfv(analysis: Analysis) -> bytes:
     return analysis.scfv.to_bytes()
 
 
-def _words(analysis: "Analysis") -> bytes:
+def _words(analysis: Analysis) -> bytes:
     return analysis.words.tobytes()
 
 
-def _features(analysis: "Analysis") -> bytes:
+def _features(analysis: Analysis) -> bytes:
     return analysis.features.to_bytes()
 
 

@@ -93,7 +93,7 @@ class Library:
         return self._store.read_only
 
     @property
-    def model(self) -> "Model":
+    def model(self) -> Model:
         """The library's extractor, with the ranker that goes with it. Opaque to programs."""
         from inlier.engine.model.file import library_model
 
@@ -191,7 +191,7 @@ class Library:
         return descriptor(source, size, self.model)
 
     @cached_property
-    def topics(self) -> "Topics":
+    def topics(self) -> Topics:
         from inlier.engine.topics.browsing import Topics
 
         return Topics(self._store, lambda: self.model.extractor, _TOPIC_CODES)
@@ -311,7 +311,7 @@ class Library:
         return watch(roots, self.location, stop)
 
     @cached_property
-    def _index(self) -> "LiveIndex":
+    def _index(self) -> LiveIndex:
         from inlier.engine.index.live import LiveIndex
 
         return LiveIndex(self._store, self._try_to_save_index)
@@ -355,41 +355,41 @@ def repair(
     return repair(folder, _read_model_file(model) if model else None, control or Control(), on_progress)
 
 
-def describe(source: Source, model: "Model | None" = None) -> Description:
+def describe(source: Source, model: Model | None = None) -> Description:
     """Find a picture's keypoints and their relevance."""
     from inlier.engine.search.description import describe
 
     return describe(source, (model or _shipped_model()).extractor)
 
 
-def match(a: Source, b: Source, model: "Model | None" = None) -> Comparison:
+def match(a: Source, b: Source, model: Model | None = None) -> Comparison:
     """Compare two pictures or descriptor files. `a` is the query."""
     from inlier.engine.search.pairs import match
 
     return match(a, b, model or _shipped_model())
 
 
-def descriptor(source: Source, size: str = "4k", model: "Model | None" = None) -> bytes:
+def descriptor(source: Source, size: str = "4k", model: Model | None = None) -> bytes:
     """Make the bytes of a descriptor file, at one of DESCRIPTOR_SIZES."""
     from inlier.engine.search.description import write_descriptor
 
     return write_descriptor(source, size, (model or _shipped_model()).extractor)
 
 
-def read_picture(source: Source, longest: int | None = None) -> "Picture":
+def read_picture(source: Source, longest: int | None = None) -> Picture:
     """Decode upright sRGB pixels, shrunk to `longest` if they are larger, with the original's size."""
     from inlier.engine.images.decode import decode
 
     return decode(source, lambda width, height: longest / max(width, height) if longest else 1)
 
 
-def _shipped_model() -> "Model":
+def _shipped_model() -> Model:
     from inlier.engine.model.file import shipped_model
 
     return shipped_model()
 
 
-def _read_model_file(file: PathLike) -> "ModelFile":
+def _read_model_file(file: PathLike) -> ModelFile:
     from inlier.engine.indexing.models import ModelFile
     from inlier.engine.model.file import has_own_ranker, read_model
 

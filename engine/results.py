@@ -1,7 +1,5 @@
 """What the API returns. Positions are pixels of the upright original, with pixel centres at whole numbers."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

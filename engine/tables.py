@@ -1,19 +1,15 @@
 """Reading trained tables, and the base of every group of them."""
 
-import threading
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import BinaryIO
 
 import numpy as np
 
-# numpy parses each array's header with `ast`, which Python 3.11 can't do on two threads at once.
-_PARSING = threading.Lock()
-
 
 def read_arrays(npz: BinaryIO, only: Collection[str] = ()) -> dict[str, np.ndarray]:
     """Read all of an archive's arrays, or `only` some."""
-    with _PARSING, np.lib.npyio.NpzFile(npz) as arrays:
+    with np.lib.npyio.NpzFile(npz) as arrays:
         return {name: arrays[name] for name in only or arrays}
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,6 +11,8 @@ from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 import samples
 from inlier.engine.api import Doubt, Lookup, Outcome, Reason, Verdict, descriptor, match, write_csv
+from inlier.engine.matching import pair
+from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.matching.judge import Explanation, Judge
 from inlier.engine.matching.outline import area, frame
 from samples import crop, jpeg, photo, prose, save, screenshot, write
@@ -74,7 +77,7 @@ def test_boxing_a_watermark_finds_every_photo_that_has_it(library, tmp_path):
 @pytest.mark.parametrize("seed", range(1, 7))
 def test_other_pages_of_text_do_not_verify(seed):
     assert not match(jpeg(prose(seed)), jpeg(prose(0))).verified
-    assert match(jpeg(crop(prose(seed), 0.4)), jpeg(prose(seed))).verified
+    assert match(jpeg(crop(prose(seed), 0.4)), jpeg(prose(seed))).verdict is Verdict.SAME_PHOTO
 
 
 @pytest.mark.parametrize("texture", ["brick", "grass", "gravel.png"])
@@ -194,6 +197,20 @@ def test_the_outline_of_a_thing_leaves_out_the_room():
     found = match(a, room("cat", [(310, 200), (560, 150), (590, 450), (320, 430)]))
     assert found.verdict is Verdict.SAME_SUBJECT
     assert 0.3 * 260**2 < area(found.outline[0]) < 1.2 * 260**2
+
+
+@pytest.mark.parametrize(("cells", "verified"), [(4, False), (5, True)])
+def test_four_inliers_prove_a_copy_by_its_pixels_and_never_another_view(monkeypatch, cells, verified):
+    monkeypatch.setattr(pair, "fit_geometry", lambda *both: replace(fit_geometry(*both), cells=cells))
+    monkeypatch.setattr(pair, "whole_frame_copy", lambda *_: None)
+    assert match(jpeg(photo(samples.OTHER_VIEW)), jpeg(photo("motorcycle"))).verified == verified
+    assert match(jpeg(crop(photo("motorcycle"), 0.5)), jpeg(photo("motorcycle"))).verdict is Verdict.SAME_PHOTO
+
+
+def test_four_inliers_in_a_sliver_prove_nothing(monkeypatch):
+    monkeypatch.setattr(pair, "fit_geometry", lambda *both: replace(fit_geometry(*both), cells=4))
+    monkeypatch.setattr(pair, "overlap", lambda *_: frame((24, 24)) + 200)
+    assert not match(jpeg(crop(photo("motorcycle"), 0.5)), jpeg(photo("motorcycle"))).verified
 
 
 def test_a_judge_computes_its_network_and_refuses_broken_tables():

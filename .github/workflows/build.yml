@@ -22,14 +22,13 @@ jobs:
       run:
         shell: bash
     env:
-      UV_PYTHON: "3.11"
       SIGN_WINDOWS: ${{ github.ref_type == 'tag' && secrets.WINDOWS_CERTIFICATE != '' }}
       SIGN_MACOS: ${{ github.ref_type == 'tag' && secrets.MACOS_CERTIFICATE != '' }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - uses: astral-sh/setup-uv@v6
 
       - name: Check and test

@@ -17,13 +17,13 @@ class Extraction(NamedTuple):
     points: np.ndarray  # of KEYPOINT, best first
     descriptors: np.ndarray
 
-    def first(self, count: int) -> "Extraction":
+    def first(self, count: int) -> Extraction:
         return Extraction(self.size, self.points[:count], self.descriptors[:count])
 
-    def mirrored(self) -> "Extraction":
+    def mirrored(self) -> Extraction:
         return Extraction(self.size, *gradients.mirror(self.points, self.descriptors, self.size[0]))
 
-    def flipped(self, mirrored: bool, inverted: bool) -> "Extraction":
+    def flipped(self, mirrored: bool, inverted: bool) -> Extraction:
         """Give the features of the picture's mirror image, of its negative, or of both in one."""
         turned = self.mirrored() if mirrored else self
         return Extraction(self.size, *gradients.invert(turned.points, turned.descriptors)) if inverted else turned

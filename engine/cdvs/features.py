@@ -43,17 +43,17 @@ class Features:
         return np.ascontiguousarray(self.lanes.T).view(np.uint8)[:, : self.groups]
 
     @classmethod
-    def from_codes(cls, size: tuple[int, int], frames: np.ndarray, codes: np.ndarray) -> "Features":
+    def from_codes(cls, size: tuple[int, int], frames: np.ndarray, codes: np.ndarray) -> Features:
         padded = np.zeros((len(codes), GROUPS), np.uint8)
         padded[:, : codes.shape[1]] = codes
         return cls(size, frames.astype(np.float32), padded.view("<u8").T.copy(), codes.shape[1])
 
     @classmethod
-    def compress(cls, extraction: Extraction, ternary: Ternary, groups: int = STORED_GROUPS) -> "Features":
+    def compress(cls, extraction: Extraction, ternary: Ternary, groups: int = STORED_GROUPS) -> Features:
         frames = np.column_stack([extraction.points[name] for name in ("x", "y", "scale", "angle")])
         return cls.from_codes(extraction.size, frames, ternary.encode(extraction.descriptors)[:, :groups])
 
-    def shortened(self, groups: int) -> "Features":
+    def shortened(self, groups: int) -> Features:
         return self if groups >= self.groups else self.from_codes(self.size, self.frames, self.codes[:, :groups])
 
     def to_bytes(self) -> bytes:
@@ -64,7 +64,7 @@ class Features:
         return _HEADER.pack(*self.size, len(self)) + self.lanes[:_STORED_LANES].tobytes() + packed.tobytes()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Features":
+    def from_bytes(cls, data: bytes) -> Features:
         width, height, count = _HEADER.unpack_from(data)
         lanes = np.frombuffer(data, "<u8", _STORED_LANES * count, _HEADER.size).reshape(_STORED_LANES, count)
         packed = np.frombuffer(data, _PACKED_FRAME, count, _HEADER.size + lanes.nbytes)

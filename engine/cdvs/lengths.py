@@ -39,5 +39,5 @@ def is_descriptor(source: str | os.PathLike[str] | bytes) -> bool:
             return False
         with Path(source).open("rb") as file:
             return file.read(len(MAGIC)) == MAGIC or Path(source).suffix.lower() == DESCRIPTOR_EXTENSION
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False

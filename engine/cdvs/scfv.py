@@ -90,7 +90,7 @@ class Scfv:
     words: np.ndarray  # kept component x (mean bits, then variance bits if there are any), 32 each
 
     @classmethod
-    def compress(cls, fisher: Fisher, components: int, variances: bool = True) -> "Scfv":
+    def compress(cls, fisher: Fisher, components: int, variances: bool = True) -> Scfv:
         """Keep the components whose mean gradients vary most."""
         energy = fisher.means.std(axis=1)
         kept = np.zeros(COMPONENTS, bool)

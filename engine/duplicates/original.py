@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -20,8 +19,6 @@ from inlier.engine.images.colour import is_srgb
 from inlier.engine.images.decode import decode
 from inlier.engine.images.formats import RAW_EXTENSIONS
 from inlier.engine.results import Photo
-
-Answer = TypeVar("Answer")
 
 _WEBP_QUALITY = 70  # a WebP file does not record its own; this is just below the encoder's default
 _DEEP_FORMATS = ("HEIF", "AVIF", "JXL")
@@ -112,7 +109,7 @@ class Inspector:
     def __init__(self) -> None:
         self._original = lru_cache(_OPEN_AT_ONCE)(Original)
 
-    def ask(self, question: Callable[..., Answer], *photos: Photo) -> Answer | None:
+    def ask[Answer](self, question: Callable[..., Answer], *photos: Photo) -> Answer | None:
         """Call `question` with each photo's Original. Return None if one is offline, changed or unreadable."""
         with suppress(OSError, MemoryError, UnreadablePicture, *_GARBLED):
             if all(map(is_at_hand, photos)):

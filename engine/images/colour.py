@@ -43,7 +43,7 @@ def is_srgb(profile: bytes) -> bool:
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         converted = ImageCms.profileToProfile(colours, source, ImageCms.createProfile("sRGB"))
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         return False
     return bool(np.abs(np.asarray(converted, int) - colours).max() <= _ROUNDING)
 
@@ -70,5 +70,5 @@ def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         if "sRGB" in ImageCms.getProfileDescription(source):
             return None
         return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
-    except (OSError, ImageCms.PyCMSError):  # Viewers ignore a profile that is broken or is for another mode.
+    except OSError, ImageCms.PyCMSError:  # Viewers ignore a profile that is broken or is for another mode.
         return None

@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.Image import Exif
-
-T = TypeVar("T")
 
 _ZONE_STEP, _WIDEST_ZONES = timedelta(minutes=15), timedelta(hours=26)  # from UTC−12 to UTC+14
 
@@ -22,7 +20,7 @@ class Metadata:
 
 
 def read_metadata(exif: Exif) -> Metadata:
-    def field(read: Callable[[Exif], T]) -> T | None:
+    def field[T](read: Callable[[Exif], T]) -> T | None:
         try:
             return read(exif)
         except Exception:  # Absent or garbled; one bad tag must not cost the photo or its other tags.

@@ -26,7 +26,7 @@ def open_raw(stream: BinaryIO, scale_for: Callable[[int, int], float]) -> Raw | 
     with raw:
         try:
             raw.open_buffer(stream)
-        except (rawpy.LibRawFileUnsupportedError, rawpy.LibRawIOError):
+        except rawpy.LibRawFileUnsupportedError, rawpy.LibRawIOError:
             return None
         sizes = raw.sizes
         width, height = sizes.width, sizes.height

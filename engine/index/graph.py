@@ -17,7 +17,7 @@ class Graph:
     index: hnswlib.Index
 
     @classmethod
-    def build(cls, ids: np.ndarray, vectors: np.ndarray) -> "Graph":
+    def build(cls, ids: np.ndarray, vectors: np.ndarray) -> Graph:
         index = hnswlib.Index("ip", vectors.shape[1])
         index.init_index(len(ids), M=12, ef_construction=80)
         for at in range(0, len(ids), _BATCH):
@@ -26,7 +26,7 @@ class Graph:
         return cls(index)
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Graph":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Graph:
         return cls(hnswlib.Index({name: array if array.ndim else array.item() for name, array in arrays.items()}))
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -50,7 +50,7 @@ def load(folder: Path, span: Span) -> Part | None:
     try:
         with (folder / span.file).open("rb") as stream:
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if xxhash.xxh3_64_hexdigest(data) != span.checksum:
         return None

@@ -46,7 +46,7 @@ def decoders() -> str:
 
 def read_files(
     jobs: Iterable[Job], worker_count: int, model: bytes, large_lock: os.PathLike[str]
-) -> Generator[Reading | None, None, None]:
+) -> Generator[Reading | None]:
     """Yield a reading for each job, and None now and then while waiting, so that the caller can commit or stop."""
     workers = Workers(worker_count, model, large_lock)
     threads = ThreadPoolExecutor(worker_count + 1)  # one more, to hash the next file while all workers are busy

@@ -167,7 +167,7 @@ def _store_rows(writer: Writer, new: dict[int, dict[str, bytes]], registered: di
         derived.await_missing(writer, picture=picture)
 
 
-def _shows(facts: bytes | None, thumbnail: bytes | None, analysis: "Analysis") -> bytes:
+def _shows(facts: bytes | None, thumbnail: bytes | None, analysis: Analysis) -> bytes:
     """Answer, in a worker, whether a file is a stored picture retagged, resaved or edited: any bytes mean yes."""
     taken = Facts.from_bytes(facts).taken if facts else None
     same_moment = taken and taken == Facts.from_bytes(METADATA.make(analysis)).taken

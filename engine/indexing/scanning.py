@@ -62,7 +62,7 @@ def scan(
             with os.scandir(directory) as scanner:
                 entries = list(scanner)
             listing.directories[directory] = _directory(directory)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             continue
         except OSError as error:
             listing.problems[directory] = f"the folder can't be read: {error.strerror}"

@@ -44,7 +44,7 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
                     yield_on_timeout=True,
                     ignore_permission_denied=True,
                 )
-        except (OSError, RuntimeError):  # also raised for a name that is not UTF-8
+        except OSError, RuntimeError:  # also raised for a name that is not UTF-8
             yield None
         while not stop.wait(_TICK):
             yield set()
@@ -63,7 +63,7 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
                     yield paths
                 if not _RECURSIVE and any(map(Path.is_dir, paths)):
                     break
-        except (OSError, LibraryError):  # it may pass, and if not the next search or refresh reports it
+        except OSError, LibraryError:  # it may pass, and if not the next search or refresh reports it
             stop.wait(_TICK)
 
 

@@ -38,7 +38,7 @@ class Pair:
     _evidence: dict[Look, Evidence] = field(default_factory=dict, init=False)
 
     @classmethod
-    def fitted(cls, views: Sequence[View], other: View, weigh: Weigh = cosine_weight) -> list["Pair"]:
+    def fitted(cls, views: Sequence[View], other: View, weigh: Weigh = cosine_weight) -> list[Pair]:
         return [cls(view, other, fit_geometry(view.features, other.features, weigh)) for view in views]
 
     @cached_property
@@ -72,14 +72,14 @@ class Pair:
         better = (each for each in (self._realigned, self._by_whole_frames) if each is not None)
         return next(better, self.geometry.homography)
 
-    def realigned(self) -> "Pair":
+    def realigned(self) -> Pair:
         """Fit the transform to the tiles: the thumbnail's, which reach further, and then the files'.
 
         Keypoints in one corner leave the other corners astray, and a tenth of a pixel shows in small print.
         """
         return self._corrected_by(Look.THUMBNAIL)._corrected_by(Look.FILE) if self.has_keypoint_fit else self
 
-    def _corrected_by(self, look: Look) -> "Pair":
+    def _corrected_by(self, look: Look) -> Pair:
         if (correction := self.alignment(look).correction()) is None:
             return self
         pair = replace(self, _realigned=self.homography @ correction)

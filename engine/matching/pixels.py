@@ -70,8 +70,9 @@ def align(a: Grey, b: Grey, homography: np.ndarray, outline: np.ndarray) -> Alig
     zoom = zoom_at(between, project(a.from_canvas, outline).mean(axis=0))
     small_a, small_b = _shrunk(a, zoom), _shrunk(b, 1 / zoom)
     corners = project(small_b.from_canvas @ homography, outline)
-    left, top = np.floor(corners.min(axis=0) + 0.5).clip(0, np.array(small_b.pixels.shape[::-1]) - 1).astype(int)
-    right, bottom = np.ceil(corners.max(axis=0) + 0.5).astype(int)
+    # Only whole pixels count, or a letter that a crop cuts through would look changed.
+    left, top = np.ceil(corners.min(axis=0) + 0.5).clip(0, np.array(small_b.pixels.shape[::-1]) - 1).astype(int)
+    right, bottom = np.floor(corners.max(axis=0) + 0.5).astype(int)
     second = small_b.pixels[top : max(bottom, top + 1), left : max(right, left + 1)]
     from_canvas = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ small_b.from_canvas @ homography
     warp = from_canvas @ np.linalg.inv(small_a.from_canvas)

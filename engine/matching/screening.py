@@ -19,7 +19,7 @@ class BinnedFeatures(NamedTuple):
     frames: np.ndarray  # per entry
 
     @classmethod
-    def of(cls, features: Features, bins: np.ndarray) -> "BinnedFeatures":
+    def of(cls, features: Features, bins: np.ndarray) -> BinnedFeatures:
         """Sort features into `bins`, which is feature x choice, in bytes. Those beyond its length are left out."""
         owners = np.argsort(bins, axis=None, kind="stable") // bins.shape[1]
         starts = np.concatenate([[0], np.cumsum(np.bincount(bins.ravel(), minlength=256))])

@@ -13,8 +13,7 @@ from inlier.engine.matching.pixel_evidence import shows_enough
 from inlier.engine.results import Doubt, Reason, Verdict
 
 LIKELY = 0.7  # the probability from which a match is claimed
-_MOST_FOR_A_REFUSAL = 0.2  # that of a logo or a form, which misleads on many of a library's photos at once
-SURE = 0.98  # the probability from which a thumbnail settles what the file could show better
+SURE = 0.98  # and from which a thumbnail settles what the file could show better
 # The same photo is the greater claim. Bare positions never make it much more than likely.
 SAME_PHOTO_FROM = {Look.POSITIONS: 0.8, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
 _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files are read
@@ -81,9 +80,7 @@ def _without_other_shots(chances: Chances) -> Chances:
 
 
 def _verdict(chances: Chances, look: Look) -> Verdict:
-    if chance_of(MATCH, chances) < LIKELY or max(chances[refusal] for refusal in _REFUSALS) > _MOST_FOR_A_REFUSAL:
-        return Verdict.SIMILAR
-    if look is Look.THUMBNAIL and _content_may_differ(chances):
+    if chance_of(MATCH, chances) < LIKELY or (look is Look.THUMBNAIL and _content_may_differ(chances)):
         return Verdict.SIMILAR
     return Verdict.SAME_PHOTO if chance_of(ONE_EXPOSURE, chances) >= SAME_PHOTO_FROM[look] else Verdict.SAME_SUBJECT
 

@@ -18,7 +18,7 @@ class Sketch(NamedTuple):
     size: Size
 
     @classmethod
-    def of(cls, pixels: np.ndarray) -> "Sketch":
+    def of(cls, pixels: np.ndarray) -> Sketch:
         tiny = cv2.resize(pixels, (_SKETCH, _SKETCH), interpolation=cv2.INTER_AREA).astype(np.float32)
         return cls(tiny, (pixels.shape[1], pixels.shape[0]))
 

@@ -37,7 +37,7 @@ class Model:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Model":
+    def from_bytes(cls, data: bytes) -> Model:
         """Read a file of any format so far. Raise BadModel if it is none."""
         with _explaining_errors():
             arrays = read_arrays(io.BytesIO(data))
@@ -88,7 +88,7 @@ def library_model(file: bytes | None, own_ranker: bool) -> Model:
 def _explaining_errors() -> Iterator[None]:
     try:
         yield
-    except (InlierError, MemoryError):
+    except InlierError, MemoryError:
         raise
     except Exception as error:  # zipfile and numpy raise nearly anything on a garbled file.
         raise BadModel from error

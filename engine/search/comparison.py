@@ -24,7 +24,7 @@ class Placed(NamedTuple):
     size: Size  # of the original, or of its searched region
 
     @classmethod
-    def on(cls, features: Features, size: Size) -> "Placed":
+    def on(cls, features: Features, size: Size) -> Placed:
         return cls(features, rescaling(features.size, size), size)
 
     def keypoints(self, chosen: np.ndarray | slice) -> np.ndarray:

@@ -202,7 +202,7 @@ class Store:
 def _connect(target: Path | str) -> sqlite3.Connection:
     # Whichever thread closes the library closes every connection.
     return sqlite3.connect(
-        target, _PATIENCE, check_same_thread=False, isolation_level=None, uri=isinstance(target, str)
+        target, timeout=_PATIENCE, check_same_thread=False, isolation_level=None, uri=isinstance(target, str)
     )
 
 
@@ -222,7 +222,7 @@ def _suspecting_damage(reader: Reader) -> Iterator[None]:
     """SQLite hands out a garbled row as values of any type, so check the tables after any unforeseen error."""
     try:
         yield
-    except (InlierError, OSError):
+    except InlierError, OSError:
         raise
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, sqlite3.DatabaseError) as error:
         is_from_system = getattr(error, "sqlite_errorname", "").startswith((*_NO_WRITING, "SQLITE_BUSY", "SQLITE_IO"))

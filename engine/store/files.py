@@ -18,7 +18,7 @@ class Directory(NamedTuple):
     inode: str
     mounted: bool  # it is the top of a volume, or a link
 
-    def is_same_as(self, now: "Directory") -> bool:
+    def is_same_as(self, now: Directory) -> bool:
         """False may only mean that the disk numbers its directories anew each time that it is mounted."""
         return self.inode == now.inode != "0" and self.volume in (None, now.volume)
 

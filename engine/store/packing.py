@@ -6,9 +6,6 @@ starts a new one, and whatever room that leaves is never used (sqlite.org/filefo
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-Row = TypeVar("Row")
 
 PAGE_SIZE = 2048  # bytes; half of SQLite's usual, since the end of each blob can waste part of a page
 _ROOM = PAGE_SIZE - 8  # less the page's header
@@ -16,7 +13,7 @@ _MOST_IN_PAGE, _LEAST_IN_PAGE = PAGE_SIZE - 35, (PAGE_SIZE - 12) * 32 // 255 - 2
 _OTHER_COLUMNS, _CELL = 23, 11  # bytes of a row besides its blob; bytes of its length, id and pointers
 
 
-def packed(rows: Iterable[Row], blob_size: Callable[[Row], int]) -> Iterator[Row]:
+def packed[Row](rows: Iterable[Row], blob_size: Callable[[Row], int]) -> Iterator[Row]:
     """Yield the rows page by page, each time taking the largest remainder that still fits."""
 
     def remainder(row: Row) -> int:

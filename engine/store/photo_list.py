@@ -50,14 +50,14 @@ class PhotoList(Sequence[Photo]):
     def __getitem__(self, at: int | slice) -> Photo | Self:
         return type(self)(self._rows[at]) if isinstance(at, slice) else photo_of(*self._rows[at])
 
-    def within(self, folder: Path) -> "PhotoList":
+    def within(self, folder: Path) -> PhotoList:
         start, _ = inside(os.fsencode(folder))
         return PhotoList([row for row in self._rows if row[0].startswith(start)])
 
-    def where(self, path_fits: Callable[[str], bool]) -> "PhotoList":
+    def where(self, path_fits: Callable[[str], bool]) -> PhotoList:
         return PhotoList([row for row in self._rows if path_fits(os.fsdecode(row[0]))])
 
-    def by_name(self) -> "PhotoList":
+    def by_name(self) -> PhotoList:
         return PhotoList(sorted(self._rows, key=lambda row: os.fsdecode(row[0].rpartition(SEPARATOR)[2]).casefold()))
 
     def place_of(self, path: Path) -> int | None:

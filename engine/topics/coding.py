@@ -23,7 +23,7 @@ class Bag(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of(cls, words: np.ndarray) -> "Bag":
+    def of(cls, words: np.ndarray) -> Bag:
         distinct, counts = np.unique(words, return_counts=True)
         return cls(distinct.astype(np.uint16), counts.astype(float32))
 

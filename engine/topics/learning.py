@@ -84,7 +84,7 @@ def cross_validate(
     """
     chosen = np.argsort(seeds + random.random(len(seeds)))[:_VALIDATION_PHOTOS]  # whole seed groups
     _, groups = np.unique(seeds[chosen], return_inverse=True)
-    topics = min(groups.max() + 1, _VALIDATION_TOPICS)
+    topics = min(int(groups.max()) + 1, _VALIDATION_TOPICS)
     scores = np.zeros(len(CHOICES))
     for fold in range(2):
         taught, held_out = [bags[at] for at in chosen[fold::2]], [bags[at] for at in chosen[1 - fold :: 2]]

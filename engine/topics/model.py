@@ -60,7 +60,7 @@ class TopicModel:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "TopicModel":
+    def from_bytes(cls, data: bytes) -> TopicModel:
         return cls(**read_arrays(io.BytesIO(data)))
 
 

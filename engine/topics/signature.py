@@ -40,7 +40,7 @@ class GapCode:
             heapq.heappush(heap, (first[0] + second[0], first[1], first[2] + second[2]))
 
     @classmethod
-    def fit(cls, signatures: Iterable[np.ndarray], topics: int) -> "GapCode":
+    def fit(cls, signatures: Iterable[np.ndarray], topics: int) -> GapCode:
         seen = np.bincount([gap for hits in signatures for gap in gaps(hits)], minlength=topics + 1)
         return cls((seen + 1).tolist())
 

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,8 +15,6 @@ from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.errors import InlierError, UnreadablePicture
 from inlier.engine.images.decode import Picture, decode
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 OnProgress = Callable[[str, int, int], None]
 
 _AHEAD = 64
@@ -56,7 +53,7 @@ class Corpus:
         made = [(View(path, int(random.integers(2**31))), View(path)) for path in self.some_photos(warps)]
         return [given[at] for at in random.permutation(len(given))[:most_given]] + made
 
-    def each(self, stage: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def each[Item, Result](self, stage: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """Yield the work's results in order, using all cores and passing over what cannot be read."""
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for start in range(0, len(items), _AHEAD):

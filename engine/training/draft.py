@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from inlier.engine.model.ranker import Ranker
 from inlier.engine.training.clusters import principal_axes
 from inlier.engine.training.corpus import Corpus, View
 from inlier.engine.training.validation import Question, Stored, validation_set
-
-Half = TypeVar("Half", Extractor, Ranker)
 
 FEWEST_FEATURES = 40_000
 _PER_PAIR_PHOTO = 2000
@@ -44,7 +42,7 @@ def unselected(picture: Picture, count: int, seed: int) -> Extraction:
     return extract(canvas, lambda points, _size: np.random.default_rng(seed).random(len(points)), count)
 
 
-def _blank(kind: type[Half]) -> Half:
+def _blank[Half: (Extractor, Ranker)](kind: type[Half]) -> Half:
     return kind(**cast(Any, dict.fromkeys(field.name for field in fields(kind))))
 
 

@@ -49,6 +49,6 @@ def validation_set(corpus: Corpus, extractor: Extractor) -> tuple[list[Stored], 
 def fit_weights(searches: Sequence[Evidence], names: Sequence[str]) -> dict[str, float]:
     """Fit, by logistic regression, the weights with which the named evidence best predicts the evidence RIGHT."""
     right, *columns = (np.concatenate([search[name] for search in searches]) for name in (RIGHT, *names))
-    regression = LogisticRegression(C=3, fit_intercept=False, tol=1e-6, max_iter=5000)
+    regression = LogisticRegression(alpha=1 / 3, fit_intercept=False, tol=1e-6, max_iter=5000)
     weights = regression.fit(np.column_stack([np.ones(len(right)), *columns]), right).coef_[0]
     return dict(zip((BIAS, *names), weights.tolist(), strict=True))

@@ -46,11 +46,11 @@ class Page(QWidget):
         """Return the groups of duplicates that can be exported."""
         return []
 
-    def comparison_view(self) -> "ComparisonView | None":
+    def comparison_view(self) -> ComparisonView | None:
         """Return the view of two pictures, if one is showing."""
         return None
 
-    def canvas(self) -> "Canvas | None":
+    def canvas(self) -> Canvas | None:
         """Return the picture that can be zoomed and saved, if one is showing."""
         view = self.comparison_view()
         return view.canvas if view else None

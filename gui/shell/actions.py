@@ -3,14 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TypeVar
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from inlier.gui.widgets import icons
 
-Target = TypeVar("Target")
 Key = QKeySequence.StandardKey
 
 
@@ -83,7 +81,7 @@ class Command:
     role: QAction.MenuRole = QAction.MenuRole.NoRole
 
 
-def acting_on(
+def acting_on[Target](
     target: Callable[[], Target | None],
     name: Id,
     label: str,

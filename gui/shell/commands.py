@@ -186,13 +186,13 @@ class Commands:
         page = self.navigator.page
         return page if page.lookups() or page.groups() else None
 
-    def _canvas(self) -> "Canvas | None":
+    def _canvas(self) -> Canvas | None:
         return self.navigator.page.canvas()
 
-    def _comparison(self) -> "ComparisonView | None":
+    def _comparison(self) -> ComparisonView | None:
         return self.navigator.page.comparison_view()
 
-    def _boxable(self) -> "PairCanvas | None":
+    def _boxable(self) -> PairCanvas | None:
         view = self._comparison()
         return view.pair if view and view.canvas is view.pair and view.pair.takes_box else None
 

@@ -4,7 +4,7 @@ Each page is imported and built when it is first needed, so that the window open
 """
 
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from inlier.gui.pages.review import ReviewPage
     from inlier.gui.pages.search import SearchPage
     from inlier.gui.pages.topics import TopicsPage
-
-SomePage = TypeVar("SomePage", bound=Page)
 
 
 class Pages(QStackedWidget):
@@ -58,36 +56,36 @@ class Pages(QStackedWidget):
         return self._add(SkippedPage(self._session))
 
     @cached_property
-    def search(self) -> "SearchPage":
+    def search(self) -> SearchPage:
         from inlier.gui.pages.search import SearchPage
 
         return self._add(SearchPage(self._session))
 
     @cached_property
-    def review(self) -> "ReviewPage":
+    def review(self) -> ReviewPage:
         from inlier.gui.pages.review import ReviewPage
 
         return self._add(ReviewPage(self._session))
 
     @cached_property
-    def topics(self) -> "TopicsPage":
+    def topics(self) -> TopicsPage:
         from inlier.gui.pages.topics import TopicsPage
 
         return self._add(TopicsPage(self._session))
 
     @cached_property
-    def duplicates(self) -> "DuplicatesPage":
+    def duplicates(self) -> DuplicatesPage:
         from inlier.gui.pages.duplicates import DuplicatesPage
 
         return self._add(DuplicatesPage(self._session))
 
     @cached_property
-    def relevance(self) -> "RelevancePage":
+    def relevance(self) -> RelevancePage:
         from inlier.gui.pages.relevance import RelevancePage
 
         return self._add(RelevancePage(self._session))
 
-    def _add(self, page: SomePage) -> SomePage:
+    def _add[SomePage: Page](self, page: SomePage) -> SomePage:
         self.addWidget(page)
         self.built.emit(page)
         return page

@@ -24,7 +24,7 @@ class Catalogue:
     subfolders: dict[Path, list[Path]]
 
     @classmethod
-    def read(cls, library: Library) -> "Catalogue":
+    def read(cls, library: Library) -> Catalogue:
         photos = library.browse()
         counts: Counter[Path] = Counter()
         for folder, number in photos.folders().items():

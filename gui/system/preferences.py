@@ -16,7 +16,7 @@ def recent_libraries() -> list[Path]:
     """List the libraries that were open, latest first. JSON keeps names that are not valid Unicode."""
     try:
         return [Path(name) for name in json.loads(str(preferences().value("recent", "[]")))]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return []
 
 

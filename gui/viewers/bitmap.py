@@ -52,21 +52,21 @@ class Bitmap:
     sketch: bool = False  # a descriptor file's keypoints, in place of a picture
 
     @classmethod
-    def read(cls, source: Source, longest: int = FIRST_LOOK) -> "Bitmap":
+    def read(cls, source: Source, longest: int = FIRST_LOOK) -> Bitmap:
         picture = read_picture(source, longest)
         levels = _levels(picture.pixels)
         reduced = longest < FULL and levels[0].width() < picture.width
         return cls(picture.width, picture.height, levels, source if reduced else None)
 
     @classmethod
-    def of_query(cls, source: Source, library: Library) -> "Bitmap":
+    def of_query(cls, source: Source, library: Library) -> Bitmap:
         if not is_descriptor(source):
             return cls.read(source)
         description = library.describe(source)
         return cls(description.width, description.height, _levels(_sketch(description)), sketch=True)
 
     @classmethod
-    def of_photo(cls, photo: Photo, library: Library) -> "Bitmap":
+    def of_photo(cls, photo: Photo, library: Library) -> Bitmap:
         try:
             read = cls.read(photo.path)
             return cls(photo.width, photo.height, read.levels, read.sharper)

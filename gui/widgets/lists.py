@@ -45,7 +45,7 @@ def card_of_photo(photo: Photo) -> Card:
 class _Model(QStringListModel):
     """Qt asks for the row count once a row when it lays out, so that is left to C++."""
 
-    def __init__(self, view: "PictureList") -> None:
+    def __init__(self, view: PictureList) -> None:
         super().__init__(view)
         self._view = view
 
@@ -58,7 +58,7 @@ class _Model(QStringListModel):
 
 
 class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: "PictureList") -> None:
+    def __init__(self, view: PictureList) -> None:
         super().__init__(view)
         self._view = view
 

@@ -5,14 +5,13 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from inlier.engine.api import Cancelled, InlierError, LibraryDamaged
 from inlier.gui.phrases import explain
 
-Result = TypeVar("Result")
 Callback = Callable[[], object]
 
 
@@ -44,7 +43,7 @@ class Lane(QObject):
     def idle(self) -> bool:
         return not self._wanted
 
-    def submit(
+    def submit[Result](
         self,
         work: Callable[[], Result],
         done: Callable[[Result], object] = lambda _: None,

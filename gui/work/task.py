@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inlier.engine.api import Cancelled, Control, OnProgress, Progress, Stage
-from inlier.gui.work.lanes import Callback, Lane, Result
+from inlier.gui.work.lanes import Callback, Lane
 
 _TICK_MS = 150
 _PACE_TICKS, _FEWEST_TICKS = 130, 6  # the rate is that of the last twenty seconds, once there has been one
@@ -62,7 +62,7 @@ class Task(QObject):
         (start, first), (end, last) = self._pace[0], self._pace[-1]
         return max((last - first) / (end - start), 0)
 
-    def start(
+    def start[Result](
         self,
         stage: Stage,
         work: Callable[[OnProgress, Control], Result],

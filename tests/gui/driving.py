@@ -15,7 +15,7 @@ def drop(window, *things):
     mime = things[0] if isinstance(things[0], QMimeData) else files_as_mime(list(things))
     offered, middle = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, QPointF(window.rect().center())
     shift = Qt.KeyboardModifier.ShiftModifier  # which proposes a move
-    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(middle.toPoint(), offered, mime, LEFT, shift))
+    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(middle, offered, mime, LEFT, shift))
     event = QDropEvent(middle, offered, mime, LEFT, shift)
     QApplication.sendEvent(window.windowHandle(), event)
     return event.dropAction()

@@ -110,7 +110,7 @@ class Scanner:
     colour: bool
 
     @classmethod
-    def any(cls, studio: Studio) -> "Scanner":
+    def any(cls, studio: Studio) -> Scanner:
         tone = studio.pick((1, 1.2, 1.2, studio.between(0.55, 0.85)))
         return cls(tone >= 1 and studio.chance(0.4), tone, studio.chance(0.5))
 

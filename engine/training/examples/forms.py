@@ -24,7 +24,7 @@ class Text:
         ink = self.font.ink(self.text, self.height)
         paste(page, filled(size_of(ink), self.colour), self.left, self.top, ink)
 
-    def changed(self, studio: Studio) -> "Text":
+    def changed(self, studio: Studio) -> Text:
         """Give other digits in the same places, or other words."""
         if not any(sign.isdigit() for sign in self.text):
             others = (words(studio, self.text.count(" ") + 1) for _ in itertools.count())
@@ -60,7 +60,7 @@ class Inset:
     def draw(self, page: Pixels) -> None:
         paste(page, self.pixels, self.left, self.top)
 
-    def changed(self, studio: Studio) -> "Inset":
+    def changed(self, studio: Studio) -> Inset:
         return replace(self, pixels=studio.photo(size_of(self.pixels)))
 
 
@@ -75,7 +75,7 @@ class Form:
             item.draw(page)
         return page
 
-    def with_one_other_digit(self, studio: Studio) -> "Form":
+    def with_one_other_digit(self, studio: Studio) -> Form:
         """Change one digit of one number or, on a page without numbers, one text."""
         numbers = [item for item in self.items if isinstance(item, Text) and item.text[0].isdigit()]
         if not numbers:
@@ -84,7 +84,7 @@ class Form:
         new = replace(old, text=studio.pick(string.digits.replace(old.text[0], "")) + old.text[1:])
         return Form(self.ground, [new if item is old else item for item in self.items])
 
-    def filled_in_again(self, studio: Studio, fewest: int = 1) -> "Form":
+    def filled_in_again(self, studio: Studio, fewest: int = 1) -> Form:
         """Change from `fewest` to most of the texts and insets, and perhaps push the lower ones down."""
         places = [at for at, item in enumerate(self.items) if not isinstance(item, Box)]
         if studio.chance(0.4):

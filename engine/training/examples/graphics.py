@@ -28,7 +28,7 @@ class Font:
     width: float  # against the face's own
 
     @classmethod
-    def any(cls, studio: Studio) -> "Font":
+    def any(cls, studio: Studio) -> Font:
         return cls(studio.pick(_FACES), studio.whole(1, 2), studio.between(0.7, 1.2))
 
     def ink(self, text: str, height: float) -> np.ndarray:
@@ -45,7 +45,7 @@ class Graphic:
     pixels: Pixels
     opacity: np.ndarray  # per pixel
 
-    def at_width(self, width: float) -> "Graphic":
+    def at_width(self, width: float) -> Graphic:
         zoom = width / self.pixels.shape[1]
         return Graphic(scaled(self.pixels, zoom), scaled(self.opacity, zoom).clip(0, 1))
 

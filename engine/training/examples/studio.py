@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from inlier.engine.training.corpus import View
 
-Option = TypeVar("Option")
 Colour = tuple[int, int, int]
 Pixels = np.ndarray  # rows x columns x RGB
 
@@ -42,7 +40,7 @@ class Studio:
         """Draw a whole number, with both ends included."""
         return int(self.random.integers(int(low), max(int(low), int(high)), endpoint=True))
 
-    def pick(self, options: Sequence[Option]) -> Option:
+    def pick[Option](self, options: Sequence[Option]) -> Option:
         return options[int(self.random.integers(len(options)))]
 
     def colour(self, darkest: int = 0, lightest: int = 255) -> Colour:
