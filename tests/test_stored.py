@@ -32,8 +32,8 @@ def test_library_keeps_its_photos_topics_and_decisions(stored):
         assert {each.path.stem for each in photos} == {*list(FILES)[:9], "small cat"}
         assert all(library.thumbnail(each).startswith(b"\xff\xd8") for each in photos)
         assert [skipped.path.name for skipped in library.status().skipped] == ["broken.jpg"]
-        best = library.search(jpeg(crop(photo("astronaut"), 0.4))).matches[0]
-        assert (best.path.name, best.verdict) == ("astronaut.jpg", Verdict.SAME_PHOTO)
+        best = library.search(jpeg(crop(photo("coins"), 0.4))).matches[0]
+        assert (best.path.name, best.verdict) == ("coins.jpg", Verdict.SAME_PHOTO)
         assert best.relation.share == pytest.approx(0.4, abs=0.02)
         assert sum(topic.size for topic in library.topics.all()) >= 9
         assert library.duplicates() == []  # the two cats were dismissed

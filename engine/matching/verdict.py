@@ -12,7 +12,7 @@ from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.pixel_evidence import shows_enough
 from inlier.engine.results import Doubt, Reason, Verdict
 
-LIKELY = 0.7  # the probability from which a match is claimed
+LIKELY = 0.65  # the probability from which a match is claimed; the judges learnt on harder pairs than most
 SURE = 0.98  # and from which a thumbnail settles what the file could show better
 # The same photo is the greater claim. Bare positions never make it much more than likely.
 SAME_PHOTO_FROM = {Look.POSITIONS: 0.8, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
