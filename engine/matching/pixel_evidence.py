@@ -17,19 +17,31 @@ from inlier.engine.matching.view import View
 _DETAIL = 1.5**2  # the power of band-passed grey levels below which a tile shows only noise
 _CRISP = 4**2  # and above which it shows print or sharp edges
 _CONFLICTS = 0.6  # a correlation that the tiles of a copy keep above
+_LEAST_AGREEING = 0.15  # of the tiles with detail; a copy keeps more, even under a caption or ill aligned
 _FEWEST_CORNERS = 8  # tiles, to fit a transform to
 
 
 def shows_enough(alignment: Alignment) -> bool:
     """A few tiles can agree by chance, and leave most of the evidence unmeasured."""
-    return count(alignment.within & (alignment.tiles.power.max(axis=0) > _DETAIL)) >= _FEWEST_CORNERS
+    return count(_detailed(alignment)) >= _FEWEST_CORNERS
+
+
+def rules_out_one_exposure(alignment: Alignment) -> bool:
+    detailed = _detailed(alignment)
+    return shows_enough(alignment) and count(detailed & (alignment.tiles.best > AGREES)) < _LEAST_AGREEING * count(
+        detailed
+    )
+
+
+def _detailed(alignment: Alignment) -> np.ndarray:
+    return alignment.within & (alignment.tiles.power.max(axis=0) > _DETAIL)
 
 
 def of_pixels(alignment: Alignment, inliers: np.ndarray) -> Evidence:
     """`inliers` are positions on the first picture's canvas."""
     tiles, within = alignment.tiles, alignment.within
     weaker, stronger = tiles.power.min(axis=0), tiles.power.max(axis=0)
-    detailed, in_both = within & (stronger > _DETAIL), within & (weaker > _DETAIL)
+    detailed, in_both = _detailed(alignment), within & (weaker > _DETAIL)
     total = count(detailed)
     evidence = {"tiles": log(count(within), 1), "tiles with detail": log(total, 1)}
     if not total:

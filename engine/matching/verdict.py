@@ -9,7 +9,7 @@ from inlier.engine.images.metadata import may_be_one_moment
 from inlier.engine.matching.extent import frames_coincide, outline_of_photo, outline_of_subject
 from inlier.engine.matching.judge import Chances, Explanation, Judges, Look
 from inlier.engine.matching.pair import Pair
-from inlier.engine.matching.pixel_evidence import shows_enough
+from inlier.engine.matching.pixel_evidence import rules_out_one_exposure, shows_enough
 from inlier.engine.results import Doubt, Reason, Verdict
 
 LIKELY = 0.65  # the probability from which a match is claimed; the judges learnt on harder pairs than most
@@ -43,7 +43,7 @@ def chance_of(explanations: tuple[Explanation, ...], chances: Chances) -> float:
 
 
 def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
-    if not pair.is_measurable:
+    if not pair.is_measurable or (pair.rests_on_pixels and rules_out_one_exposure(pair.alignment(look))):
         return Finding()
     evidence = pair.evidence(look)
     chances = _allowing_for_flips(pair, judges[look].chances(evidence))

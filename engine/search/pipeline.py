@@ -9,7 +9,7 @@ from inlier.engine.control import Control
 from inlier.engine.images.decode import Source
 from inlier.engine.index.live import Index
 from inlier.engine.matching.judge import Explanation
-from inlier.engine.matching.verdict import LIKELY, Finding
+from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification, WithoutPixels
 from inlier.engine.model.file import Model
 from inlier.engine.model.ranker import Weights
@@ -30,6 +30,7 @@ from inlier.engine.store.connection import Reader, Store
 SOURCES: list[Callable[[PictureQuery, Reader, Index], CandidateSource]] = [WordSource, DenseSource, DigestSource]
 
 _FEWEST_FROM_EACH = 100  # candidates
+_ONLY_A_LOGO = 0.8  # the probability from which inliers don't count in the ranking; a shop's sign stays below it
 _VERIFIED_FOR_A_FILE = 120  # it has no words to screen by, and its global descriptor ranks poorly
 
 
@@ -66,7 +67,7 @@ def _scores(candidates: Shortlist, done: dict[int, Verification], weights: Weigh
     findings, telling = [Finding()] * count, {}
     for place, verification in done.items():
         findings[place] = verification.finding
-        if verification.finding.chances[Explanation.LOGO] < LIKELY:
+        if verification.finding.chances[Explanation.LOGO] < _ONLY_A_LOGO:
             telling[place] = verification.pair.geometry
     geometric = fusion.geometric_evidence([telling.get(place) for place in range(count)])
     odds = fusion.log_odds({**candidates.evidence, **geometric}, weights, count)
