@@ -18,7 +18,9 @@ def guided_distances(a: Features, b: Features, homography: np.ndarray, reach: fl
     distances = np.full(len(a), NO_PARTNER * GROUP * groups, np.float32)
     lanes = a.shortened(groups).lanes, b.shortened(groups).lanes
     columns = np.ascontiguousarray(b.frames.T)
-    _nearest_in_reach(a.frames, columns, *lanes, homography, reach, a.oriented and b.oriented, distances)
+    _nearest_in_reach(
+        a.frames, columns, columns[1].argsort(), *lanes, homography, reach, a.oriented and b.oriented, distances
+    )
     return distances / (GROUP * groups)
 
 
@@ -26,6 +28,7 @@ def guided_distances(a: Features, b: Features, homography: np.ndarray, reach: fl
 def _nearest_in_reach(
     a: np.ndarray,
     b: np.ndarray,
+    downwards: np.ndarray,
     lanes_a: np.ndarray,
     lanes_b: np.ndarray,
     h: np.ndarray,
@@ -33,8 +36,8 @@ def _nearest_in_reach(
     oriented: bool,
     distances: np.ndarray,
 ) -> None:
-    """`a` has a row for each frame, and `b` a column."""
-    local, across, down = np.empty((3, 1), np.float32), b[0], b[1]
+    """`a` has a row for each frame, and `b` a column. `downwards` orders those from the top."""
+    local, down = np.empty((3, 1), np.float32), b[1][downwards]
     for i in range(len(a)):
         x, y = a[i, 0], a[i, 1]
         depth = h[2, 0] * x + h[2, 1] * y + h[2, 2]
@@ -42,8 +45,11 @@ def _nearest_in_reach(
         along = (h[0, 0] - u * h[2, 0] + h[1, 1] - v * h[2, 1]) / (2 * depth)
         aside = (h[1, 0] - v * h[2, 0] - h[0, 1] + u * h[2, 1]) / (2 * depth)
         zoom = math.hypot(along, aside)
-        for j in range(len(across) if depth > 0 else 0):
-            if (across[j] - u) ** 2 + (down[j] - v) ** 2 > reach * reach * zoom:
+        radius = reach * math.sqrt(zoom)
+        first, end = np.searchsorted(down, v - radius), np.searchsorted(down, v + radius, "right")
+        for at in range(first, end if depth > 0 else first):
+            j = downwards[at]
+            if (b[0, j] - u) ** 2 + (b[1, j] - v) ** 2 > radius * radius:
                 continue
             if oriented:
                 turn = b[3, j] - a[i, 3]

@@ -32,6 +32,7 @@ _SCREENED_BY_WORDS = 20  # a small crop shares words with its photo, but neither
 _LEAST_ROUGH_WEIGHT = 1.5  # few unrelated pictures reach it
 _VERIFIED_BEFORE_NO = 15
 _MISSES_BY_COLOUR = 4
+_FEW_FEATURES = 250  # with more on both sides, a copy is found by its words
 _RIVALS = 4  # copies that are ranked on their files; each costs the decoding of one
 _FILES_IN_VAIN = 8  # are read without changing a verdict, before the less likely ones are left in doubt
 _SCREENING_SHARE = 0.7  # of the query's features; the least relevant add nothing there
@@ -104,7 +105,12 @@ class Reranking:
         for place in np.argsort(-colour).tolist():
             if colour[place] < LIKE_COLOUR or misses == _MISSES_BY_COLOUR:
                 break
-            misses += not self._verify(place)
+            is_due = not misses or place in self._done or self._has_few_features(place)
+            misses += not (is_due and self._verify(place))
+
+    def _has_few_features(self, place: int) -> bool:
+        words = stored_words(self._reader, int(self._shortlist.pictures[place]))
+        return min(len(words), len(self._query.views[0].features)) < _FEW_FEATURES
 
     def _read_the_files_in_doubt(self) -> None:
         """Settle what thumbnails can't, likeliest first. Nor can they tell the source of a crop from its burst."""
