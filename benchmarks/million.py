@@ -23,7 +23,8 @@ from inlier.engine.api import Library, pictures_in
 from inlier.engine.index import parts
 from inlier.engine.indexing import models
 from inlier.engine.kinds import DENSE, WORDS, Facts
-from inlier.engine.search.pipeline import picture_shortlist
+from inlier.engine.search.candidates import shortlist
+from inlier.engine.search.pipeline import SOURCES
 from inlier.engine.search.query import PictureQuery
 from inlier.engine.signatures.layout import WORD
 from inlier.engine.store import derived, files, photos
@@ -83,7 +84,8 @@ def main(source: Path, queries: Path, work: Path) -> None:
             assert query.views and len(query.analysis.dense)  # described before the clock starts
             began = time.process_time()
             with library._store.reading() as reader:
-                picture_shortlist(query, reader, index, library.model.ranker.shortlist, top=0)
+                sources = [source(query, reader, index) for source in SOURCES]
+                shortlist(reader, sources, library.model.ranker.shortlist, count=100)
             costs.append(time.process_time() - began)
         row("Candidates, CPU a query", f"{1000 * mean(costs):.0f} ms")
         row("Private memory", f"{private_memory('self') / 1e6:.0f} MB")

@@ -12,7 +12,8 @@ import numpy as np
 from inlier.engine.api import Library
 from inlier.engine.evaluation.pictures import answer_of
 from inlier.engine.evaluation.suite import DEPTH, Answer, read_suite, summarise
-from inlier.engine.search.pipeline import picture_shortlist
+from inlier.engine.search.candidates import shortlist
+from inlier.engine.search.pipeline import SOURCES
 from inlier.engine.search.query import PictureQuery
 
 if __name__ == "__main__":
@@ -24,7 +25,8 @@ if __name__ == "__main__":
             verified = answer_of(question, library.search(question.query, top=DEPTH))
             query, index = PictureQuery(question.query, library.model.extractor), library._index.current()
             with library._store.reading() as reader:
-                found = picture_shortlist(query, reader, index, library.model.ranker.shortlist, DEPTH)
+                sources = [source(query, reader, index) for source in SOURCES]
+                found = shortlist(reader, sources, library.model.ranker.shortlist, DEPTH)
             stages = {
                 "Dense vector alone": found.evidence["texture"] + found.evidence["colour likeness"],
                 "Words alone": found.evidence["words"],

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from inlier.cli import duplicates, library, research, search, topics, window
+from inlier.cli import duplicates, library, networks, research, search, topics, window
 
 app = typer.Typer(
     help="Find the photos that show the same picture, object or place. With no command, or only pictures, "
@@ -24,6 +24,8 @@ COMMANDS = {
         search.match,
         search.describe,
         library.status,
+        networks.enable,
+        networks.disable,
         duplicates.duplicates,
         library.remove,
         library.exclude,
@@ -59,7 +61,8 @@ def with_wildcards_filled(arguments: list[str]) -> list[str]:
     def filled(word: str) -> list[str]:
         return sorted(glob.glob(word.replace("[", "[[]"))) if "*" in word or "?" in word else []  # noqa: PTH207
 
-    return [name for word in arguments for name in filled(word) or [word]]
+    texts = {at + 1 for at, word in enumerate(arguments) if word == "--text"}
+    return [name for at, word in enumerate(arguments) for name in (at not in texts and filled(word)) or [word]]
 
 
 def with_command(arguments: list[str]) -> list[str]:

@@ -17,6 +17,7 @@ from inlier.cli.console import (
     say,
     show,
 )
+from inlier.cli.networks import standing
 from inlier.engine import api
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="FOLDER", readable=False)]
@@ -46,6 +47,9 @@ def index(
         say(f"{away} is offline. Its photos stay searchable; see `inlier relocate` and `inlier prune`.")
     if state.awaiting_model:
         say(_awaiting(state.awaiting_model))
+    for feature, enabled in state.networks.items():
+        if not enabled.installed:
+            say(standing(feature, enabled))
     counts = {
         "new": report.extracted,
         "moved or copied": report.recognised,
@@ -70,6 +74,8 @@ def status(library: LibraryOption = None, json: JsonOption = False) -> None:
         show("Indexing is unfinished; `inlier index` goes on with it.")
     if state.awaiting_model:
         show(_awaiting(state.awaiting_model))
+    for feature, enabled in state.networks.items():
+        show(standing(feature, enabled))
     if state.damaged:
         show(f"Damaged, and indexed as far as they go: {counted(state.damaged, 'photo')}")
     for folder in state.folders:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -26,8 +26,10 @@ from inlier.engine.api import (
     DESCRIPTOR_SIZES,
     Comparison,
     InlierError,
+    Library,
     Lookup,
     Match,
+    Network,
     Reason,
     is_descriptor,
     pictures_in,
@@ -38,14 +40,65 @@ _LOOKALIKES_SHOWN = 3
 
 
 def search(
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Pictures, descriptor files, or folders.")],
-    top: Annotated[int, typer.Option(min=1, max=100_000, help="How many results for each picture.")] = 20,
+    images: Annotated[
+        list[str] | None, typer.Argument(metavar="[IMAGE]...", help="Pictures, descriptor files, or folders.")
+    ] = None,
+    text: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="Search by words instead. May be repeated.")
+    ] = None,
+    together: Annotated[
+        bool, typer.Option("--more-like", help="List what looks like all these photos of the library together.")
+    ] = False,
+    top: Annotated[int, typer.Option(min=1, max=100_000, help="How many results for each search.")] = 20,
     region: Annotated[str | None, typer.Option(metavar="X,Y,W,H", help="Search for this part only.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table of outcomes and matches.")] = None,
     library: LibraryOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Find the photos that match each picture."""
+    """Find the photos that match each picture, or that fit some words."""
+    if bool(images) == bool(text) or (text and together):
+        raise typer.BadParameter("give either pictures or --text.")
+    if (text or together) and (region is not None or csv):
+        raise typer.BadParameter("--region and --csv are for matching pictures.")
+    if images and not together:
+        _look_up(images, top, region, csv, library, json)
+    with open_library(library) as opened:
+        for lookup in _by_words(opened, text, top) if text else [_more_like(opened, images or [], top)]:
+            if json:
+                emit(_lookup_json(lookup))
+            else:
+                _show_ranking(lookup)
+
+
+def _by_words(library: Library, texts: list[str], top: int) -> Iterator[Lookup]:
+    if Network.WORDS not in library.status().networks:
+        say("Only names and folders are searched. `inlier enable words` also finds photos by what they show.")
+    return (Lookup(text, library.search_text(text, top=top)) for text in texts)
+
+
+def _more_like(library: Library, images: list[str], top: int) -> Lookup:
+    photos, examples = library.browse(), []
+    for image in images:
+        if (place := photos.place_of(Path(image).expanduser().resolve())) is None:
+            raise InlierError(f"{image} is not one of the library's photos.")
+        examples.append(photos[place])
+    return Lookup(", ".join(images), library.more_like(examples, top=top))
+
+
+def _show_ranking(lookup: Lookup) -> None:
+    assert lookup.results
+    results, matches = lookup.results, lookup.results.matches
+    strong = [found for found in matches if found.reason is not Reason.WEAK]
+    count = f"the best {len(strong):,}" if strong else "no photo that fits"
+    notes = lookup.caveat, results.coverage.note if results.coverage else ""
+    show(" ".join(filter(None, [f"{lookup.query}: {count} of {counted(results.searched, 'photo')}.", *notes])))
+    for found in matches[: len(strong) + _LOOKALIKES_SHOWN]:
+        show(f"  {found.path}  ({found.reason})")
+
+
+def _look_up(
+    images: list[str], top: int, region: str | None, csv: Path | None, library: Path | None, json: bool
+) -> NoReturn:
     box = _parse_region(region) if region is not None else None
     check_table_name(csv)
     queries = [query for name in images for query in (pictures_in(Path(name)) if os.path.isdir(name) else [name])]  # noqa: PTH112
@@ -162,6 +215,7 @@ def _lookup_json(lookup: Lookup) -> dict[str, Any]:
         "unfinished": results.unfinished,
         "little_detail": results.little_detail,
         "place": results.place,
+        "coverage": results.coverage and vars(results.coverage),
         "matches": [_match_json(found) for found in results.matches],
     }
 
@@ -185,6 +239,8 @@ def _show_lookup(lookup: Lookup) -> None:
     verified = [found for found in matches if found.verified]
     count = {0: "no match", 1: "1 match"}.get(len(verified), f"{len(verified)} matches")
     show(f"{lookup.query}: {count} in {counted(lookup.results.searched, 'photo')}. {lookup.note}".rstrip())
+    if lookup.results.coverage and lookup.results.coverage.note:
+        show(f"  {lookup.results.coverage.note}")
     if place := lookup.results.place:
         show(f"  Taken near {place[0]:.5f}, {place[1]:.5f}")
     for found in verified:

@@ -26,6 +26,8 @@ _MOST_IN_PANORAMA = 8000
 _STORED_COMPONENTS = 240
 _THUMBNAIL_SCALE = 0.4  # of the canvas
 _THUMBNAIL_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 62, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
+_STAND_IN_SIDE = 224  # pixels; no network sees more in either direction
+_STAND_IN_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 
 def select_features(
@@ -59,6 +61,10 @@ def thumbnail_pixels(jpeg: bytes | None) -> np.ndarray:
 def zoomed_pixels(source: Source, zoom: float) -> np.ndarray:
     """Read a picture at about `zoom` times the size of its canvas, or at its own if that is less."""
     return decode(source, lambda width, height: zoom * canvas_scale(width, height), enough=ENOUGH).pixels
+
+
+def _jpeg(pixels: np.ndarray, options: Sequence[int]) -> bytes:
+    return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
 def made_up_picture() -> Picture:
@@ -105,7 +111,14 @@ class Analysis:
 
     @property
     def thumbnail_jpeg(self) -> bytes:
-        return cv2.imencode(".jpg", cv2.cvtColor(self.thumbnail, cv2.COLOR_RGB2BGR), _THUMBNAIL_JPEG)[1].tobytes()
+        return _jpeg(self.thumbnail, _THUMBNAIL_JPEG)
+
+    @property
+    def stand_in_jpeg(self) -> bytes:
+        """All that the networks need of the picture."""
+        shrink = min(1, _STAND_IN_SIDE / min(self.picture.pixels.shape[:2]))
+        small = cv2.resize(self.picture.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        return _jpeg(small, _STAND_IN_JPEG)
 
     def is_copy_of(self, thumbnail_jpeg: bytes) -> bool:
         """Whether the picture is a stored one, resaved, resized, turned or mirrored."""

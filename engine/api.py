@@ -8,24 +8,29 @@ from inlier.engine.errors import (
     LibraryBusy,
     LibraryDamaged,
     LibraryError,
+    NetworkUnavailable,
     UnreadablePicture,
     UnsafeRemoval,
 )
 from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.indexing.scanning import pictures_in
-from inlier.engine.library import Library, Source, describe, descriptor, match, read_picture, repair
+from inlier.engine.library import Library, Source, describe, descriptor, match, read_picture, repair, seconds_to_fill
+from inlier.engine.networks.catalogue import download_size
 from inlier.engine.paths import default_location, printable
 from inlier.engine.report import group_as_json, is_table, write_csv, write_groups_csv
 from inlier.engine.results import (
     Comparison,
+    Coverage,
     Description,
     Doubt,
     DuplicateGroup,
+    Enabled,
     Factor,
     Folder,
     IndexReport,
     Match,
     Member,
+    Network,
     OnProgress,
     Photo,
     PhotoTopics,
@@ -44,15 +49,17 @@ from inlier.engine.results import (
 )
 from inlier.engine.reviews.lookup import Lookup, Outcome
 from inlier.engine.reviews.review import Review
+from inlier.engine.search.names import Terms
 from inlier.engine.store.connection import is_library
 from inlier.engine.store.photo_list import PhotoList
 
 __all__ = [
     "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
-    "Description", "Doubt", "DuplicateGroup", "Factor", "Folder", "IndexReport", "InlierError", "Library",
-    "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup", "Match", "Member", "OnProgress", "Outcome", "Photo",
-    "PhotoList", "PhotoTopics", "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role",
-    "Skipped", "Source", "Stage", "Status", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict",
-    "default_location", "describe", "descriptor", "group_as_json", "is_descriptor", "is_library", "is_table", "match",
-    "pictures_in", "printable", "read_picture", "repair", "write_csv", "write_groups_csv",
+    "Coverage", "Description", "Doubt", "DuplicateGroup", "Enabled", "Factor", "Folder", "IndexReport", "InlierError",
+    "Library", "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup", "Match", "Member", "Network",
+    "NetworkUnavailable", "OnProgress", "Outcome", "Photo", "PhotoList", "PhotoTopics", "Progress", "Reason", "Region",
+    "Relation", "RepairReport", "Results", "Review", "Role", "Skipped", "Source", "Stage", "Status", "Terms", "Topic",
+    "UnreadablePicture", "UnsafeRemoval", "Verdict", "default_location", "describe", "descriptor", "download_size",
+    "group_as_json", "is_descriptor", "is_library", "is_table", "match", "pictures_in", "printable", "read_picture",
+    "repair", "seconds_to_fill", "write_csv", "write_groups_csv",
 ]  # fmt: skip

@@ -26,6 +26,10 @@ class BadModel(InlierError):
         super().__init__("The model is damaged, or is not one that `inlier train` wrote.")
 
 
+class NetworkUnavailable(InlierError):
+    """The model for lookalikes or words is off, is missing or damaged, or could not be fetched."""
+
+
 class UnsafeRemoval(InlierError):
     """Removing a duplicate might lose something."""
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from inlier.engine.results import Stage
+from inlier.engine.results import Network, Stage
 
 if TYPE_CHECKING:
     from inlier.engine.analysis import Analysis
@@ -89,6 +89,10 @@ def _features(analysis: Analysis) -> bytes:
     return analysis.features.to_bytes()
 
 
+def _stand_in(analysis: Analysis) -> bytes:
+    return analysis.stand_in_jpeg
+
+
 METADATA = Kind("metadata", _metadata)
 THUMBNAIL = Kind("thumbnail", _thumbnail)
 DENSE = Kind("dense", _dense, ("relevance", "mixture", "texture", "colour"))
@@ -98,4 +102,6 @@ FEATURES = Kind("features", _features, ("relevance", "ternary"))
 
 KINDS = [METADATA, THUMBNAIL, DENSE, SCFV, WORDS, FEATURES]
 INDEXED = (WORDS.name, DENSE.name)  # the search index is made of these
+VECTORS = {Network.LOOKALIKES: "appearance", Network.WORDS: "meaning"}  # the basis of each names its network
+STAND_IN = Kind("stand-in", _stand_in)  # for a new file, until its vectors are made
 TOPIC_CODE = "topic code"  # it is made from WORDS; its basis is the name of the library's topic dictionary

@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -23,6 +23,7 @@ from inlier.engine.results import (
     DuplicateGroup,
     IndexReport,
     Member,
+    Network,
     OnProgress,
     Photo,
     Region,
@@ -37,10 +38,13 @@ from inlier.engine.store.connection import Reader, Store
 from inlier.engine.store.photo_list import PhotoList
 
 if TYPE_CHECKING:
+    from inlier.engine.analysis import Analysis
     from inlier.engine.images.decode import Picture
     from inlier.engine.index.live import LiveIndex
     from inlier.engine.indexing.models import ModelFile
     from inlier.engine.model.file import Model
+    from inlier.engine.networks.runtime import Encoder
+    from inlier.engine.search.networks import Networks
     from inlier.engine.topics.browsing import Topics
 
 PathLike = str | os.PathLike[str]
@@ -58,6 +62,26 @@ def _topic_coder(reader: Reader) -> Callable[[bytes], bytes]:
 
 
 _TOPIC_CODES = kinds.SecondaryKind(kinds.TOPIC_CODE, kinds.WORDS.name, Stage.CODING, _topic_coder)
+
+
+def _encoder(folder: Path) -> Encoder:
+    from inlier.engine.networks.runtime import Encoder
+
+    return Encoder(folder)
+
+
+_workers_encoder = cache(_encoder)
+
+
+def _vector(folder: Path, analysis: Analysis) -> bytes:
+    from inlier.engine.signatures.vector import vector_bytes
+
+    return vector_bytes(_workers_encoder(folder).picture(analysis.picture.pixels))
+
+
+def _vector_kind(name: str, folder: Path) -> kinds.Kind:
+    _encoder(folder).check_pictures()  # or a worker would fail, and blame each photo
+    return kinds.Kind(name, partial(_vector, folder))
 
 
 class Library:
@@ -78,6 +102,7 @@ class Library:
 
     def close(self) -> None:
         vars(self).pop("_index", None)  # Windows can't remove a folder while its files are mapped
+        self.rest()
         self._store.close()
         self._closing.close()
 
@@ -112,6 +137,33 @@ class Library:
             adopt(writer, model)
             decided.note_change(writer)
 
+    def enable(
+        self,
+        network: Network | str,
+        folder: PathLike | None = None,
+        *,
+        on_progress: OnProgress = _ignore,
+        control: Control | None = None,
+    ) -> None:
+        """Switch a network on, with its model from the hub or from a folder. The next `index` makes its vectors."""
+        from inlier.engine.indexing.networks import switch
+        from inlier.engine.networks.install import install
+
+        self._store.require_writable()
+        source = as_path(stored(folder)) if folder else None
+        switch(self._store, Network(network), install(Network(network), source, control or Control(), on_progress))
+
+    def disable(self, network: Network | str) -> None:
+        """Switch a network off, and drop its vectors. The model stays on this computer."""
+        from inlier.engine.indexing.networks import switch
+
+        switch(self._store, Network(network), None)
+        self.rest()
+
+    def rest(self) -> None:
+        """Free the memory of the networks and their vectors, until a search needs them again."""
+        vars(self).pop("_networks", None)
+
     def add(self, *folders: PathLike) -> None:
         """Add folders without indexing them yet."""
         from inlier.engine.indexing.folders import add
@@ -140,9 +192,8 @@ class Library:
             is_any_new = not set(chosen).issubset(decided.roots(reader))
         if is_any_new:
             self.add(*paths)
-        indexer = Indexer(
-            self._store, [_TOPIC_CODES], self._save_index, workers or all_cores(), control or Control(), on_progress
-        )
+        workers, control = workers or all_cores(), control or Control()
+        indexer = Indexer(self._store, [_TOPIC_CODES], _vector_kind, self._save_index, workers, control, on_progress)
         return indexer.run(chosen, [] if paths else [os.fsencode(path) for path in changed])
 
     def search(
@@ -155,7 +206,7 @@ class Library:
     ) -> Results:
         """Find the best matches, filled up with `similar` ones. Raise Cancelled if `control` is cancelled."""
         live = self._index  # its files open while the kernels load
-        from inlier.engine.search.pipeline import search
+        from inlier.engine.search.pipeline import Search
 
         if top < 1:
             raise ValueError("top must be at least 1")
@@ -164,7 +215,28 @@ class Library:
             with self._store.reading():
                 if self.model is model:  # or another process has just finished moving the library to a new one
                     box = Region(*region) if region else None
-                    return search(query, box, top, model, self._store, index, control or Control())
+                    return Search(model, self._store, index, self._networks, control or Control()).run(query, box, top)
+
+    def search_text(
+        self, text: str, *, top: int = 50, most_weak: int | None = None, folder: PathLike | None = None
+    ) -> Results:
+        """Find photos by their names and folders and, if words are switched on, by what they show."""
+        from inlier.engine.search.meaning import by_words
+
+        if top < 1:
+            raise ValueError("top must be at least 1")
+        with self._store.reading() as reader:
+            within = stored(folder) if folder else None
+            return by_words(text, top, top if most_weak is None else most_weak, within, reader, self._networks)
+
+    def more_like(self, examples: Sequence[Photo], *, top: int = 50) -> Results:
+        """Find the other photos that look most like some of the library's. Lookalikes must be switched on."""
+        from inlier.engine.search.meaning import more_like
+
+        if top < 1 or not examples:
+            raise ValueError("top must be at least 1, and there must be an example")
+        with self._store.reading() as reader:
+            return more_like(examples, top, reader, self._networks)
 
     def look_up(
         self, queries: Iterable[PathLike], *, top: int = 50, region: tuple[int, int, int, int] | None = None
@@ -316,6 +388,12 @@ class Library:
 
         return LiveIndex(self._store, self._try_to_save_index)
 
+    @cached_property
+    def _networks(self) -> Networks:
+        from inlier.engine.search.networks import Networks
+
+        return Networks(_encoder)
+
     def _drop_what_was_given_up(self) -> None:
         from inlier.engine.indexing.indexer import drop_vanished
 
@@ -381,6 +459,14 @@ def read_picture(source: Source, longest: int | None = None) -> Picture:
     from inlier.engine.images.decode import decode
 
     return decode(source, lambda width, height: longest / max(width, height) if longest else 1)
+
+
+def seconds_to_fill(network: Network, photos: int) -> float:
+    """Reckon how long this computer needs to make a network's vectors for some photos."""
+    from inlier.engine.indexing.workers import all_cores
+    from inlier.engine.networks.pace import seconds_a_photo
+
+    return photos * seconds_a_photo(network) / all_cores()
 
 
 def _shipped_model() -> Model:

@@ -42,6 +42,16 @@ class Reason(StrEnum):
     FORM = "same form, different content"
     UNSETTLED = "the thumbnail can't settle it"
     LOOKALIKE = "it only looks alike"
+    NAME = "its name or folder has the words"
+    WORDS = "it fits the words"
+    WEAK = "it hardly fits the words"
+
+
+class Network(StrEnum):
+    """A feature that needs a downloaded model."""
+
+    LOOKALIKES = "lookalikes"
+    WORDS = "words"
 
 
 class Doubt(StrEnum):
@@ -145,12 +155,26 @@ class Match(Comparison):
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """How far a network has got with a library's pictures. Identical files count once."""
+
+    done: int
+    total: int
+
+    @property
+    def note(self) -> str:
+        """Say how far it has got, unless it is done."""
+        return f"The model has seen {self.done:,} of {self.total:,} photos so far." if self.done < self.total else ""
+
+
+@dataclass(frozen=True)
 class Results:
     matches: tuple[Match, ...]  # best first
     searched: int  # photos
     unfinished: bool  # indexing has not been through all folders, so "no match" is not final
     little_detail: bool  # only copies of the whole query can be found
     seconds: float
+    coverage: Coverage | None = None  # of the network that took part, if one did
 
     @property
     def place(self) -> tuple[float, float] | None:
@@ -204,6 +228,13 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Enabled(Coverage):
+    """A network that is switched on for a library."""
+
+    installed: bool  # or else it must be switched on again on this computer, which keeps its vectors
+
+
+@dataclass(frozen=True)
 class Status:
     photos: int
     damaged: int
@@ -213,6 +244,7 @@ class Status:
     unfinished: bool
     bytes_on_disk: int
     awaiting_model: int | None  # while the library moves to another model: the photos still to be read
+    networks: Mapping[Network, Enabled]
 
 
 class Stage(StrEnum):
@@ -232,6 +264,9 @@ class Stage(StrEnum):
     CHECKING = "Checking the library"
     MENDING = "Mending the library"
     TRASHING = "Moving to the trash"
+    DOWNLOADING = "Downloading"
+    CONVERTING = "Preparing the model"
+    EMBEDDING = "Seeing what photos show"
 
 
 @dataclass(frozen=True)

@@ -60,11 +60,15 @@ def topic(number: int) -> str:
     return f"Topic {number}"
 
 
-def time_left(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 55:
-        return f"{5 * (int(seconds) // 5 + 1)} s left"
+        return f"{5 * (int(seconds) // 5 + 1)} s"
     hours, minutes = divmod(round(seconds / 60), 60)
-    return f"{hours} h {minutes} min left" if hours else f"{minutes} min left"
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def time_left(seconds: float) -> str:
+    return f"{duration(seconds)} left"
 
 
 def finding(match: Match) -> str:

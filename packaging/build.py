@@ -39,8 +39,9 @@ def freeze() -> None:
 
 def self_check(program: Path) -> None:
     run(sys.executable, ROOT / "tests" / "every_format.py", WORK / "photos", WORK / "crop.jpg")
+    run(sys.executable, ROOT / "tests" / "tiny_networks.py", WORK / "models")
     without_screen = {"QT_QPA_PLATFORM": "offscreen"} if sys.platform == "linux" and "DISPLAY" not in os.environ else {}
-    run(program, "--self-check", WORK / "photos", WORK / "crop.jpg", env=os.environ | without_screen)
+    run(program, "--self-check", WORK / "photos", WORK / "crop.jpg", WORK / "models", env=os.environ | without_screen)
     run(program, "--version")
 
 

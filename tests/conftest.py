@@ -5,7 +5,9 @@ from functools import cache
 import pytest
 
 import samples
-from inlier.engine.api import Library
+import tiny_networks
+from hub import serving
+from inlier.engine.api import Library, Network
 from inlier.engine.indexing.worker import make
 from inlier.engine.model.file import Model
 
@@ -41,12 +43,28 @@ def library(tmp_path):
         yield empty
 
 
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of a tiny model for each network."""
+    folder = tmp_path_factory.mktemp("models")
+    return {
+        Network.LOOKALIKES: tiny_networks.write_dinov2(folder / "dinov2"),
+        Network.WORDS: tiny_networks.write_siglip(folder / "siglip"),
+    }
+
+
+@pytest.fixture
+def hub(tiny, monkeypatch):
+    with serving(tiny, monkeypatch) as server:
+        yield server
+
+
 class _InProcessWorkers:
     def __init__(self, _count, model, _lock):
         self._extractor = cache(lambda: Model.from_bytes(model).extractor)
 
-    def read(self, path, kinds):
-        return make(path, kinds, self._extractor(), nullcontext())
+    def read(self, source, kinds):
+        return make(source, kinds, self._extractor(), nullcontext())
 
     def stop(self):
         pass

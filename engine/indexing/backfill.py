@@ -27,7 +27,7 @@ def backfill(stint: Stint, secondary: Sequence[SecondaryKind]) -> None:
         models.finish_move(writer)
     for kind in secondary:
         fill_secondary(stint.store, kind, stint.checkpoint, stint.on_progress)
-    _sweep_retired(stint.store, stint.checkpoint)
+    sweep_retired(stint.store, stint.checkpoint)
 
 
 def _fill_from_files(stint: Stint, role: Role, secondary: Sequence[SecondaryKind]) -> None:
@@ -86,7 +86,7 @@ def fill_secondary(store: Store, kind: SecondaryKind, checkpoint: Callable[[], N
                 derived.fill(writer, picture, registered, data)
 
 
-def _sweep_retired(store: Store, checkpoint: Callable[[], None]) -> None:
+def sweep_retired(store: Store, checkpoint: Callable[[], None]) -> None:
     with store.reading() as reader:
         retired = [kind.id for kind in derived.registered(reader) if kind.role is Role.RETIRED]
     for kind in retired:

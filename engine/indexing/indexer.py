@@ -1,4 +1,4 @@
-"""One call of `Library.index`: a refresh, then the backfill, then the search index, in as many stints as it takes."""
+"""One call of `Library.index`: a refresh, the backfill, the search index and the vectors, in one or more stints."""
 
 import time
 from collections import Counter
@@ -12,6 +12,7 @@ from inlier.engine.index import merging
 from inlier.engine.indexing import models
 from inlier.engine.indexing.backfill import backfill
 from inlier.engine.indexing.lock import indexing_lock
+from inlier.engine.indexing.networks import VectorKind, fill_vectors
 from inlier.engine.indexing.refresh import Refresh
 from inlier.engine.indexing.stint import Interrupted, Stint
 from inlier.engine.kinds import SecondaryKind
@@ -26,6 +27,7 @@ _KEPT_SECONDS = 31 * 86400  # for what was computed from a file that has vanishe
 class Indexer:
     store: Store
     secondary_kinds: Sequence[SecondaryKind]
+    vector_kind: VectorKind
     save_index: Callable[[], None]  # called with the indexing lock held
     workers: int
     control: Control
@@ -69,6 +71,7 @@ class Indexer:
             is_due = merging.is_behind(reader) or has_dropped
         if is_due:
             self.save_index()
+        fill_vectors(stint, self.vector_kind)
         self.store.release_space()
 
     def _save_index_if_far_behind(self) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from inlier.engine import kinds
 from inlier.engine.model.fingerprints import fingerprints_of
-from inlier.engine.store import derived, models, parts, photos
+from inlier.engine.store import decided, derived, models, parts, photos
 from inlier.engine.store.connection import Reader, Writer
 from inlier.engine.store.derived import Role
 from inlier.resources import SHIPPED_MODEL
@@ -52,7 +52,7 @@ def finish_move(writer: Writer) -> None:
 
 
 def register_kinds(writer: Writer) -> None:
-    """Bring the record's list of kinds into line with the code, the models and the topics, and queue the work."""
+    """Bring the record's list of kinds into line with the code, the models, networks and topics, and queue work."""
     before = writer.kind_ids
     _register(writer, {kind.name for kind in kinds.KINDS}, _wanted_from_pixels(writer))
     rebased = {name for name, number in before.items() if writer.kind_ids.get(name) != number}
@@ -60,6 +60,9 @@ def register_kinds(writer: Writer) -> None:
         parts.discard_all(writer)
     if kinds.WORDS.name in rebased:  # topics are made of the old words
         models.drop_topics(writer)
+    enabled = decided.networks(writer).items()
+    vectors = {(kinds.VECTORS[network], basis): _Wanted(Role.CURRENT) for network, basis in enabled}
+    _register(writer, kinds.VECTORS.values(), vectors)
     topics = models.topics_name(writer)
     _register(writer, {kinds.TOPIC_CODE}, {(kinds.TOPIC_CODE, topics): _Wanted(Role.CURRENT)} if topics else {})
 

@@ -28,6 +28,7 @@ class Job(NamedTuple):
     path: bytes
     kinds: Sequence[Kind]
     is_wanted: Callable[[bytes], bool]  # given the file's digest: whether to make the kinds
+    instead: bytes | None = None  # a JPEG to read in place of the file
 
 
 class Reading(NamedTuple):
@@ -67,11 +68,14 @@ def read_files(
 
 def _read(job: Job, workers: Workers) -> Reading:
     path, file = job.path, as_path(job.path)
+    if job.instead is not None:
+        made = workers.read(job.instead, job.kinds)
+        return Reading(path, None, made=made) if isinstance(made, dict) else Reading(path, None, problem=str(made))
     try:
         if is_placeholder(status := file.stat()):
             return Reading(path, None, problem=IN_THE_CLOUD)
         stamp, digest = stamp_of(status), digest_of(file)
-        answer = workers.read(path, job.kinds) if job.is_wanted(digest) else None
+        answer = workers.read(file, job.kinds) if job.is_wanted(digest) else None
         if stamp_of(file.stat()) != stamp:
             return Reading(path, None, problem=CHANGING)
     except OSError as error:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from inlier.engine import kinds
 from inlier.engine.indexing import models
 from inlier.engine.indexing.absence import Place, Survey
+from inlier.engine.indexing.networks import usable_networks
 from inlier.engine.indexing.reading import Job, Reading, decoders
 from inlier.engine.indexing.scanning import Listing, list_files, scan
 from inlier.engine.indexing.stint import Stint
-from inlier.engine.kinds import METADATA, THUMBNAIL, Facts, Kind
+from inlier.engine.kinds import METADATA, STAND_IN, THUMBNAIL, Facts, Kind
 from inlier.engine.paths import is_within, stored
 from inlier.engine.results import Progress, Stage
-from inlier.engine.store import decided, derived, files, photos
+from inlier.engine.store import decided, derived, files, photos, vectors
 from inlier.engine.store import models as stored_models
 from inlier.engine.store.connection import Writer
 from inlier.engine.store.derived import Registered, Role, Row
@@ -112,7 +113,8 @@ class Refresh:
                 models.adopt(writer, models.shipped())
             decided.mark(writer, self._roots, unfinished=True)
             current = {kind.name: kind for kind in derived.registered(writer) if kind.role is Role.CURRENT}
-        jobs = (Job(path, kinds.KINDS, self._is_new) for path in sorted(paths))
+            wanted = [*kinds.KINDS, STAND_IN] if usable_networks(writer) else kinds.KINDS
+        jobs = (Job(path, wanted, self._is_new) for path in sorted(paths))
         done = self._counts["extracted"] + self._counts["recognised"]
         self._stint.read(jobs, Progress(Stage.READING, done, done + len(paths)), partial(self._commit, current))
 
@@ -161,9 +163,12 @@ def _store_rows(writer: Writer, new: dict[int, dict[str, bytes]], registered: di
         Row(picture, registered[name].id, registered[name].version, data)
         for picture, made in new.items()
         for name, data in made.items()
+        if name != STAND_IN.name
     )
     derived.insert(writer, rows)
-    for picture in new:
+    for picture, made in new.items():
+        if STAND_IN.name in made:
+            vectors.put_stand_in(writer, picture, made[STAND_IN.name])
         derived.await_missing(writer, picture=picture)
 
 

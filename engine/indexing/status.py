@@ -5,9 +5,11 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+from inlier.engine.kinds import VECTORS
+from inlier.engine.networks.catalogue import is_installed
 from inlier.engine.paths import as_path, is_within
-from inlier.engine.results import Folder, Status
-from inlier.engine.store import decided, derived, files, models, photos
+from inlier.engine.results import Enabled, Folder, Network, Status
+from inlier.engine.store import decided, derived, files, models, photos, vectors
 from inlier.engine.store.connection import Reader
 from inlier.engine.store.derived import Role
 
@@ -25,7 +27,12 @@ def status(reader: Reader) -> Status:
         unfinished=decided.is_unfinished(reader),
         bytes_on_disk=_bytes_on_disk(reader.location),
         awaiting_model=derived.photos_waiting(reader, Role.NEXT) if models.adopted(reader, Role.NEXT) else None,
+        networks={network: _enabled(reader, network, basis) for network, basis in decided.networks(reader).items()},
     )
+
+
+def _enabled(reader: Reader, network: Network, basis: str) -> Enabled:
+    return Enabled(vectors.count_done(reader, VECTORS[network]), photos.count_present(reader), is_installed(basis))
 
 
 def _folder(root: bytes, count: int, offline: list[tuple[bytes, bytes]]) -> Folder:

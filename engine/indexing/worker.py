@@ -13,20 +13,19 @@ from filelock import FileLock
 from inlier.engine.analysis import ENOUGH, Analysis, made_up_picture
 from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.errors import PassingFault, UnreadablePicture
-from inlier.engine.images.decode import NO_MEMORY, decode, use_one_thread
+from inlier.engine.images.decode import NO_MEMORY, Source, decode, use_one_thread
 from inlier.engine.indexing.workers import Answer
 from inlier.engine.kinds import KINDS, Kind
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.model.file import Model
-from inlier.engine.paths import as_path
 
 
 def make(
-    path: bytes, kinds: Sequence[Kind], extractor: Extractor, when_large: AbstractContextManager[object]
+    source: Source, kinds: Sequence[Kind], extractor: Extractor, when_large: AbstractContextManager[object]
 ) -> Answer:
     """Decode a file once, for all the kinds."""
     try:
-        analysis = Analysis(decode(as_path(path), canvas_scale, when_large, ENOUGH), extractor)
+        analysis = Analysis(decode(source, canvas_scale, when_large, ENOUGH), extractor)
         return {kind.name: kind.make(analysis) for kind in kinds}
     except UnreadablePicture as error:
         return error
@@ -50,8 +49,8 @@ def serve() -> None:
     while True:
         pickle.dump(answer, answers)
         answers.flush()
-        path, kinds = pickle.load(requests)
-        answer = make(path, kinds, extractor, when_large)
+        source, kinds = pickle.load(requests)
+        answer = make(source, kinds, extractor, when_large)
 
 
 if __name__ == "__main__":

@@ -104,13 +104,13 @@ class Workers:
         for _ in range(count):
             self._idle.put(None)
 
-    def read(self, path: bytes, kinds: Sequence[Kind]) -> Answer:
+    def read(self, source: Path | bytes, kinds: Sequence[Kind]) -> Answer:
         worker = self._idle.get()
         try:
             for _ in range(2):  # the first death may have been the system's doing
                 worker = worker or self._start()
                 try:
-                    return worker.ask((path, kinds), PATIENCE)
+                    return worker.ask((source, kinds), PATIENCE)
                 except _Died as death:
                     killed = isinstance(death, _Killed)
                     self._all.remove(worker)

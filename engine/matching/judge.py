@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 Evidence = dict[str, float]  # about one pair, by name
+APPEARANCE = "appearance"  # the cosine of the lookalikes' vectors. No judge weighs it, since most libraries lack it.
 
 
 class Explanation(StrEnum):

@@ -7,7 +7,7 @@ import numpy as np
 
 from inlier.engine.images.metadata import may_be_one_moment
 from inlier.engine.matching.extent import frames_coincide, outline_of_photo, outline_of_subject
-from inlier.engine.matching.judge import Chances, Explanation, Judges, Look
+from inlier.engine.matching.judge import APPEARANCE, Chances, Evidence, Explanation, Judges, Look
 from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.pixel_evidence import rules_out_one_exposure, shows_enough
 from inlier.engine.results import Doubt, Reason, Verdict
@@ -20,6 +20,8 @@ _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files
 _WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
 _IN_DOUBT = 0.95  # a match that is less likely names its rival as a doubt, and so needs a look
 _FLIPPED_SHOT = 0.05  # the odds of another shot that is also mirrored or negative, against one that is not
+# Cosines, and the factor on the odds of chance at each. So the judge must first think a match likelier than not.
+_CHANCE_BY_APPEARANCE = (0.2, 0.6, 0.8), (3, 1, 1 / 3)
 
 ONE_EXPOSURE = Explanation.COPY, Explanation.PRINT
 MATCH = *ONE_EXPOSURE, Explanation.OTHER_SHOT
@@ -46,7 +48,7 @@ def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
     if not pair.is_measurable or (pair.rests_on_pixels and rules_out_one_exposure(pair.alignment(look))):
         return Finding()
     evidence = pair.evidence(look)
-    chances = _allowing_for_flips(pair, judges[look].chances(evidence))
+    chances = _allowing_for_flips(pair, _allowing_for_appearance(evidence, judges[look].chances(evidence)))
     if pair.rests_on_pixels:
         if not shows_enough(pair.alignment(look)):
             worth_a_file = look is Look.THUMBNAIL and chance_of(MATCH, chances) > _WORTH_A_FILE
@@ -67,10 +69,19 @@ def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
 
 
 def _allowing_for_flips(pair: Pair, chances: Chances) -> Chances:
-    if not pair.a.flipped:
+    return _weighted(chances, Explanation.OTHER_SHOT, _FLIPPED_SHOT) if pair.a.flipped else chances
+
+
+def _allowing_for_appearance(evidence: Evidence, chances: Chances) -> Chances:
+    """Pictures that look alike are less likely to match by chance. A logo or a form looks alike too, so those stay."""
+    if APPEARANCE not in evidence:
         return chances
-    odds = chances | {Explanation.OTHER_SHOT: _FLIPPED_SHOT * chances[Explanation.OTHER_SHOT]}
-    return {explanation: each / sum(odds.values()) for explanation, each in odds.items()}
+    return _weighted(chances, Explanation.CHANCE, float(np.interp(evidence[APPEARANCE], *_CHANCE_BY_APPEARANCE)))
+
+
+def _weighted(chances: Chances, explanation: Explanation, factor: float) -> Chances:
+    odds = chances | {explanation: factor * chances[explanation]}
+    return {name: each / sum(odds.values()) for name, each in odds.items()}
 
 
 def _without_other_shots(chances: Chances) -> Chances:

@@ -26,11 +26,18 @@ class Shortlist(NamedTuple):
     evidence: Evidence
     odds: np.ndarray  # logarithmic
 
+    def ordered_by(self, odds: np.ndarray) -> Shortlist:
+        order = np.argsort(-odds, kind="stable")
+        return Shortlist(self.pictures[order], {name: each[order] for name, each in self.evidence.items()}, odds[order])
+
 
 def shortlist(reader: Reader, sources: Sequence[CandidateSource], weights: Weights, count: int) -> Shortlist:
     proposed = {picture for source in sources for picture in source.propose(count)}
-    pictures = np.array(photos.present(reader, proposed), np.int64)
+    candidates = described(np.array(photos.present(reader, proposed), np.int64), sources, weights)
+    return candidates.ordered_by(candidates.odds)
+
+
+def described(pictures: np.ndarray, sources: Sequence[CandidateSource], weights: Weights) -> Shortlist:
+    """Gather the evidence about some pictures, and leave them in their order."""
     evidence = {name: values for source in sources for name, values in source.evidence(pictures).items()}
-    odds = log_odds(evidence, weights, len(pictures))
-    order = np.argsort(-odds, kind="stable")
-    return Shortlist(pictures[order], {name: values[order] for name, values in evidence.items()}, odds[order])
+    return Shortlist(pictures, evidence, log_odds(evidence, weights, len(pictures)))

@@ -2,22 +2,28 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from inlier.engine.control import Control
+from inlier.engine.errors import NetworkUnavailable
 from inlier.engine.images.decode import Source
 from inlier.engine.index.live import Index
-from inlier.engine.matching.judge import Explanation
+from inlier.engine.matching.judge import APPEARANCE, Explanation
 from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification, WithoutPixels
 from inlier.engine.model.file import Model
 from inlier.engine.model.ranker import Weights
-from inlier.engine.results import Region, Results
+from inlier.engine.results import Coverage, Network, Region, Results
 from inlier.engine.search import fusion
-from inlier.engine.search.candidates import CandidateSource, Shortlist, shortlist
+from inlier.engine.search.candidates import CandidateSource, Shortlist, described, shortlist
+from inlier.engine.search.networks import Networks, coverage_of
 from inlier.engine.search.query import FileQuery, PictureQuery, read_query
 from inlier.engine.search.results import list_matches
+from inlier.engine.search.sources.appearance import AppearanceSource, order_of_showing, order_of_verifying
 from inlier.engine.search.sources.dense import DenseSource
 from inlier.engine.search.sources.digest import DigestSource
 from inlier.engine.search.sources.scfv import ScfvSource
@@ -34,41 +40,87 @@ _ONLY_A_LOGO = 0.8  # the probability from which inliers don't count in the rank
 _VERIFIED_FOR_A_FILE = 120  # it has no words to screen by, and its global descriptor ranks poorly
 
 
-def search(
-    source: Source, region: Region | None, top: int, model: Model, store: Store, index: Index, control: Control
-) -> Results:
-    started, ranker = time.perf_counter(), model.ranker
-    query = read_query(source, model.extractor, region)
-    with store.reading() as reader:
-        if isinstance(query, FileQuery):
-            for_length = ranker.files[query.descriptor.length.name]
-            weights = for_length.weights
-            candidates = shortlist(reader, [ScfvSource(query, reader)], weights, max(top, _VERIFIED_FOR_A_FILE))
-            without_pixels = WithoutPixels(ranker.match_weights, for_length.search_threshold)
-            done = verify_for_file(
-                query, candidates.pictures[:_VERIFIED_FOR_A_FILE], ranker.judges, without_pixels, store, control
-            )
-        else:
-            weights = ranker.reranking
-            candidates = picture_shortlist(query, reader, index, ranker.shortlist, top)
-            done = Reranking(query, candidates, ranker.judges, store, reader, control).run(depth(index))
-        matches = list_matches(reader, query, candidates.pictures, _scores(candidates, done, weights), done, top)
-        searched, unfinished = photos.count(reader), decided.is_unfinished(reader)
-    return Results(matches, searched, unfinished, query.has_little_detail, time.perf_counter() - started)
+class Examined(NamedTuple):
+    """A search's candidates, after the best have been verified."""
+
+    candidates: Shortlist
+    done: dict[int, Verification]  # by place
+    weights: Weights  # that join the candidates' evidence with their geometry
+    coverage: Coverage | None = None
+
+    def odds(self) -> np.ndarray:
+        """Give each candidate's log odds of a match, on all but its appearance."""
+        telling = {
+            place: verification.pair.geometry
+            for place, verification in self.done.items()
+            if verification.finding.chances[Explanation.LOGO] < _ONLY_A_LOGO
+        }
+        count = len(self.candidates.pictures)
+        geometric = fusion.geometric_evidence([telling.get(place) for place in range(count)])
+        return fusion.log_odds({**self.candidates.evidence, **geometric}, self.weights, count)
+
+    def scores(self) -> np.ndarray:
+        odds, evidence = self.odds(), self.candidates.evidence
+        if APPEARANCE in evidence:
+            odds = order_of_showing(odds, evidence)
+        findings = (self.done[place].finding if place in self.done else Finding() for place in range(len(odds)))
+        return np.array([*map(fusion.score, findings, odds.tolist(), strict=True)])
 
 
-def picture_shortlist(query: PictureQuery, reader: Reader, index: Index, weights: Weights, top: int) -> Shortlist:
-    sources = [source(query, reader, index) for source in SOURCES]
-    return shortlist(reader, sources, weights, max(top, _FEWEST_FROM_EACH))
+@dataclass(frozen=True)
+class Search:
+    """What a search works with."""
 
+    model: Model
+    store: Store
+    index: Index
+    networks: Networks
+    control: Control
 
-def _scores(candidates: Shortlist, done: dict[int, Verification], weights: Weights) -> np.ndarray:
-    count = len(candidates.pictures)
-    findings, telling = [Finding()] * count, {}
-    for place, verification in done.items():
-        findings[place] = verification.finding
-        if verification.finding.chances[Explanation.LOGO] < _ONLY_A_LOGO:
-            telling[place] = verification.pair.geometry
-    geometric = fusion.geometric_evidence([telling.get(place) for place in range(count)])
-    odds = fusion.log_odds({**candidates.evidence, **geometric}, weights, count)
-    return np.array([fusion.score(finding, each) for finding, each in zip(findings, odds.tolist(), strict=True)])
+    def run(self, source: Source, region: Region | None, top: int) -> Results:
+        started, query = time.perf_counter(), read_query(source, self.model.extractor, region)
+        with self.store.reading() as reader:
+            if isinstance(query, FileQuery):
+                examined = self.for_file(query, reader, top)
+            else:
+                examined = self.for_picture(query, reader, top)
+            matches = list_matches(reader, query, examined.candidates.pictures, examined.scores(), examined.done, top)
+            searched, unfinished = photos.count(reader), decided.is_unfinished(reader)
+        seconds = time.perf_counter() - started
+        return Results(matches, searched, unfinished, query.has_little_detail, seconds, examined.coverage)
+
+    def for_file(self, query: FileQuery, reader: Reader, top: int) -> Examined:
+        ranker = self.model.ranker
+        for_length = ranker.files[query.descriptor.length.name]
+        candidates = shortlist(reader, [ScfvSource(query, reader)], for_length.weights, max(top, _VERIFIED_FOR_A_FILE))
+        how, best = WithoutPixels(ranker.match_weights, for_length.search_threshold), candidates.pictures
+        done = verify_for_file(query, best[:_VERIFIED_FOR_A_FILE], ranker.judges, how, self.store, self.control)
+        return Examined(candidates, done, for_length.weights)
+
+    def for_picture(self, query: PictureQuery, reader: Reader, top: int) -> Examined:
+        ranker, count = self.model.ranker, max(top, _FEWEST_FROM_EACH)
+        sources = [source(query, reader, self.index) for source in SOURCES]
+        if not (appearance := self._appearance(query, reader)):
+            candidates = shortlist(reader, sources, ranker.shortlist, count)
+            return Examined(candidates, self._verify(query, candidates, reader), ranker.reranking)
+        candidates = shortlist(reader, [*sources, appearance], ranker.shortlist, count)
+        candidates = candidates.ordered_by(order_of_verifying(candidates.odds, candidates.evidence))
+        done = self._verify(query, candidates, reader)
+        expanded = appearance.expanded([candidates.pictures[place] for place in done if done[place].verified])
+        further = photos.present(reader, np.setdiff1d(expanded.propose(count), candidates.pictures))
+        widened = described(
+            np.array([*candidates.pictures, *further], np.int64), [*sources, expanded], ranker.shortlist
+        )
+        return Examined(widened, done, ranker.reranking, coverage_of(appearance.vectors, reader))
+
+    def _verify(self, query: PictureQuery, candidates: Shortlist, reader: Reader) -> dict[int, Verification]:
+        reranking = Reranking(query, candidates, self.model.ranker.judges, self.store, reader, self.control)
+        return reranking.run(depth(self.index))
+
+    def _appearance(self, query: PictureQuery, reader: Reader) -> AppearanceSource | None:
+        """A search goes on without the network if its model is missing or damaged, which the status then shows."""
+        with suppress(NetworkUnavailable):
+            if (loaded := self.networks.get(reader, Network.LOOKALIKES)) and loaded.is_installed:
+                centred = loaded.vectors(reader).centred
+                return AppearanceSource(centred.of(loaded.encoder.picture(query.picture.pixels)), centred)
+        return None

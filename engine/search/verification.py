@@ -5,7 +5,7 @@ from heapq import nlargest
 import numpy as np
 
 from inlier.engine.control import Control
-from inlier.engine.matching.judge import Judges
+from inlier.engine.matching.judge import APPEARANCE, Judges
 from inlier.engine.matching.pair import LIKE_COLOUR
 from inlier.engine.matching.screening import BinnedFeatures, rough_weight
 from inlier.engine.matching.verdict import MATCH, ONE_EXPOSURE, Finding, chance_of
@@ -32,7 +32,6 @@ _SCREENED_BY_WORDS = 20  # a small crop shares words with its photo, but neither
 _LEAST_ROUGH_WEIGHT = 1.5  # few unrelated pictures reach it
 _VERIFIED_BEFORE_NO = 15
 _MISSES_BY_COLOUR = 4
-_FEW_FEATURES = 250  # with more on both sides, a copy is found by its words
 _RIVALS = 4  # copies that are ranked on their files; each costs the decoding of one
 _FILES_IN_VAIN = 8  # are read without changing a verdict, before the less likely ones are left in doubt
 _SCREENING_SHARE = 0.7  # of the query's features; the least relevant add nothing there
@@ -105,12 +104,7 @@ class Reranking:
         for place in np.argsort(-colour).tolist():
             if colour[place] < LIKE_COLOUR or misses == _MISSES_BY_COLOUR:
                 break
-            is_due = not misses or place in self._done or self._has_few_features(place)
-            misses += not (is_due and self._verify(place))
-
-    def _has_few_features(self, place: int) -> bool:
-        words = stored_words(self._reader, int(self._shortlist.pictures[place]))
-        return min(len(words), len(self._query.views[0].features)) < _FEW_FEATURES
+            misses += not self._verify(place)
 
     def _read_the_files_in_doubt(self) -> None:
         """Settle what thumbnails can't, likeliest first. Nor can they tell the source of a crop from its burst."""
@@ -138,6 +132,8 @@ class Reranking:
             if not (other := stored_view(self._store, int(self._shortlist.pictures[place]))):
                 return False
             context = word_context(self._shortlist.evidence["plain words"][place])
+            if (cosines := self._shortlist.evidence.get(APPEARANCE)) is not None and not np.isnan(cosines[place]):
+                context[APPEARANCE] = float(cosines[place])
             self._done[place] = verify(self._likely_views(place), other, self._judges, context)
         return self._done[place].verified or self._done[place].finding.needs_files
 

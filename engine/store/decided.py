@@ -1,8 +1,9 @@
-"""What the user has decided about folders and duplicates, for reading. `decisions` changes it."""
+"""What the user has decided about folders, networks and duplicates, for reading. `decisions` changes it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
+from inlier.engine.results import Network
 from inlier.engine.store.connection import Reader, Writer
 
 _HASHED = "SELECT pictures.id, hash FROM pictures JOIN contents ON contents.id = content"
@@ -14,6 +15,12 @@ def roots(reader: Reader) -> list[bytes]:
 
 def excluded(reader: Reader) -> list[bytes]:
     return reader.column("SELECT path FROM excluded ORDER BY path")
+
+
+def networks(reader: Reader) -> dict[Network, str]:
+    """Give the basis of each network that is switched on."""
+    bases = dict(reader.rows("SELECT name, basis FROM networks"))
+    return {network: bases[network] for network in Network if network in bases}
 
 
 def changes(reader: Reader) -> int:

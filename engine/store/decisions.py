@@ -8,6 +8,7 @@ from itertools import combinations
 from sqlite_utils import Database
 
 from inlier.engine.paths import inside, is_within, moved
+from inlier.engine.results import Network
 from inlier.engine.store import decided, files, photos
 from inlier.engine.store.connection import COPY_NAME, Store, Writer
 from inlier.engine.store.schema import DECISIONS
@@ -50,6 +51,15 @@ def add_exclusion(writer: Writer, folder: bytes) -> None:
 
 def drop_exclusion(writer: Writer, folder: bytes) -> None:
     _tables(writer).table("excluded").delete_where("path = ?", [folder])
+    decided.note_change(writer)
+
+
+def set_network(writer: Writer, network: Network, basis: str | None) -> None:
+    """Switch a network on, or with None off."""
+    table = _tables(writer).table("networks")
+    table.delete_where("name = ?", [network.value])
+    if basis:
+        table.insert({"name": network.value, "basis": basis})
     decided.note_change(writer)
 
 

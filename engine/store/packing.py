@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 PAGE_SIZE = 2048  # bytes; half of SQLite's usual, since the end of each blob can waste part of a page
 _ROOM = PAGE_SIZE - 8  # less the page's header
 _MOST_IN_PAGE, _LEAST_IN_PAGE = PAGE_SIZE - 35, (PAGE_SIZE - 12) * 32 // 255 - 23  # of one row
-_OTHER_COLUMNS, _CELL = 23, 11  # bytes of a row besides its blob; bytes of its length, id and pointers
+_OTHER_COLUMNS, _CELL = 24, 11  # bytes of a row besides its blob; bytes of its length, id and pointers
 
 
 def packed[Row](rows: Iterable[Row], blob_size: Callable[[Row], int]) -> Iterator[Row]:

@@ -15,7 +15,7 @@ from inlier.engine.store.schema import DECISIONS, OLD
 Tick = Callable[[], None]
 
 _CHECKED_BLOBS = {"derived": "bytes", "models": "file", "topics": "dictionary"}
-_REBUILT = ("counters", "parts", "waiting")
+_REBUILT = ("counters", "parts", "waiting", "stand_ins")
 _TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 _BATCH = 2000  # rows
 _MOST_FAILURES = 200_000  # ids in a row that can't be reached, after which the rest of a table is given up

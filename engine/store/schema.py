@@ -8,7 +8,7 @@ from sqlite_utils import Database, Migrations
 from inlier.engine.store.connection import APPLICATION_ID
 
 MIGRATIONS = Migrations("inlier")
-DECISIONS = ("folders", "excluded", "not_duplicates", "kept_twins")  # the tables that nothing can recompute
+DECISIONS = ("folders", "excluded", "not_duplicates", "kept_twins", "networks")  # nothing can recompute these
 OLD = "v1_"  # before the name of a table of version 1, until its rows have been moved
 
 # These need what sqlite-utils can't declare: no rowid, ids that are never used again, partial indexes and triggers.
@@ -37,6 +37,7 @@ _RECORD = """
         role TEXT NOT NULL CHECK (role IN ('current', 'next', 'retired'))
     );
     CREATE TABLE derived (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT,
         picture INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
         kind INTEGER NOT NULL,
         version INTEGER NOT NULL,
@@ -50,6 +51,7 @@ _RECORD = """
         decoders TEXT,
         PRIMARY KEY (picture, kind)
     ) WITHOUT ROWID;
+    CREATE TABLE stand_ins (picture INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE, jpeg BLOB NOT NULL);
     CREATE TABLE files (
         path BLOB PRIMARY KEY,
         size INTEGER NOT NULL,
@@ -104,6 +106,7 @@ def version_2(db: Database) -> None:
     _create(db, "excluded", "path", path=bytes)
     _create(db, "not_duplicates", ("first", "second"), first=bytes, second=bytes)
     _create(db, "kept_twins", ("hash", "path"), hash=bytes, path=bytes)
+    _create(db, "networks", "name", name=str, basis=str)
     _create(db, "directories", "path", ("volume",), path=bytes, volume=str, inode=str, mounted=int)
     _create(db, "absences", "id", ("id", "volume", "inode"), id=int, folder=bytes, volume=str, inode=str)
     _create(db, "models", "role", role=str, fingerprints=str, own_ranker=int, checksum=bytes, file=bytes)

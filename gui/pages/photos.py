@@ -6,16 +6,21 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
-from inlier.engine.api import Photo
+from inlier.engine.api import Network, Photo
 from inlier.gui import phrases
+from inlier.gui.pages.offers import NetworkOffer
 from inlier.gui.pages.page import Page
+from inlier.gui.state.photos import MOST_FOUND
 from inlier.gui.state.places import Section, Subject
 from inlier.gui.state.session import Session
+from inlier.gui.system.preferences import preferences
 from inlier.gui.widgets import dialogs, icons, theme
-from inlier.gui.widgets.controls import Choice, Line, Offer
+from inlier.gui.widgets.controls import Choice, Line, Offer, push_button
 from inlier.gui.widgets.layout import column, row
 from inlier.gui.widgets.lists import PictureGrid, card_of_photo
 from inlier.gui.widgets.messages import Message, Notice
+
+_DECLINED = "declined_networks"
 
 
 class PhotosPage(Page):
@@ -24,13 +29,14 @@ class PhotosPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._state, self._catalogue, self._indexer = session.photos, session.catalogue, session.backend.indexer
-        self.filter = QLineEdit(placeholderText="Filter by name or folder")
-        self.filter.setAccessibleName("Filter by name or folder")
+        self._networks = session.networks
+        self.filter = QLineEdit(maxLength=200)
+        self.filter.setAccessibleName("Search by words")
         self.filter.setAcceptDrops(False)  # a dropped picture is a search, wherever it lands
-        self.filter.setFixedWidth(240)
+        self.filter.setFixedWidth(300)
         # Qt's own button takes 100 ms to find its icon.
         clear = self.filter.addAction(icons.icon("close", "muted"), QLineEdit.ActionPosition.TrailingPosition)
-        clear.setText("Clear the filter")
+        clear.setText("Clear the search")
         clear.setVisible(False)
         self.order = Choice("Order", ["Newest first", "By name"])
         self.order.setMinimumWidth(130)
@@ -41,15 +47,27 @@ class PhotosPage(Page):
         self._body = QStackedWidget()
         self._body.addWidget(self.message)
         self._body.addWidget(self.grid)
-        column(self._bar, self.notice, self._body, on=self)
+        self.weak = PictureGrid("Weak results", session.backend.thumbnails, card_of_photo)
+        self.weak.show_one_row()
+        heading = Line("These hardly fit the words", bold=True, muted=True)
+        self._weak_part = column(row(heading, name="foot", margins=(14, 8)), self.weak)
+        self.offers = {network: NetworkOffer(session.networks, network) for network in Network}
+        self.not_now = push_button("Not Now", self._decline)
+        self._offer_bar = row(*self.offers.values(), self.not_now, name="bar", margins=(0, 0))
+        self._offer_bar.setContentsMargins(0, 0, 14, 0)
+        self._declined = bool(preferences().value(_DECLINED, False, bool))
+        column(self._bar, self.notice, self._offer_bar, self._body, self._weak_part, on=self)
         self.setFocusProxy(self.grid)
         self.filter.textChanged.connect(self._state.set_text)
         self.filter.textChanged.connect(lambda text: clear.setVisible(bool(text)))
         clear.triggered.connect(self.filter.clear)
         self.filter.returnPressed.connect(self.grid.setFocus)
         self.order.currentIndexChanged.connect(lambda index: self._state.set_order(by_name=index == 1))
-        self.grid.moved.connect(self._note_selection)
-        self.grid.opened.connect(self.opened)
+        for grid, other in ((self.grid, self.weak), (self.weak, self.grid)):
+            grid.moved.connect(partial(self._note_selection, grid, other))
+            grid.opened.connect(self.opened)
+        self._networks.changed.connect(self._explain)
+        self._state.asked.connect(lambda: self._summary.setText("Searching…"))
         self._state.narrowed.connect(lambda: self._fill(scrolled=0))
         self._state.refreshed.connect(lambda: self._fill(self.grid.verticalScrollBar().value()))
         self._indexer.task.changed.connect(self._explain)
@@ -64,39 +82,74 @@ class PhotosPage(Page):
         return phrases.name(folder) if folder else self.section
 
     def photos(self) -> Sequence[Photo]:
-        return self.grid.selected()
+        return self.grid.selected() or self.weak.selected()
 
     def edit_filter(self) -> None:
         self.filter.setFocus()
         self.filter.selectAll()
 
     def _fill(self, scrolled: int) -> None:
-        self.grid.fill(self._state.photos, self._state.place_of_current)
+        shown = self._state.shown
+        self.grid.fill(shown.photos, shown.place_of_current)
+        if shown.weak != self.weak.items:
+            self.weak.fill(shown.weak)
+        self.order.setHidden(shown.coverage is not None)
         self.grid.doItemsLayout()
         self.grid.verticalScrollBar().setValue(scrolled)
         self._explain()
 
-    def _note_selection(self) -> None:
+    def _note_selection(self, grid: PictureGrid, other: PictureGrid) -> None:
+        if grid.selected():
+            other.clearSelection()
         self._state.current = self.grid.current()
-        photos, total = self.photos(), phrases.count(len(self.grid.items), "photo")
-        if len(photos) == 1:
-            self._summary.setText(f"{phrases.place(photos[0].path)} · {phrases.facts(photos[0])}")
-        elif photos:
-            self._summary.setText(f"{len(photos):,} of {total} selected")
-        else:
-            self._summary.setText(f"{total} · Drop or paste a picture to search them, or double-click one")
+        self._summary.setText(self._summarised())
         self.changed.emit()
 
+    def _summarised(self) -> str:
+        photos, found, coverage = self.photos(), len(self.grid.items), self._state.shown.coverage
+        total = phrases.count(found, "photo")
+        if len(photos) == 1:
+            return f"{phrases.place(photos[0].path)} · {phrases.facts(photos[0])}"
+        if photos:
+            return f"{len(photos):,} selected" if self.weak.selected() else f"{len(photos):,} of {total} selected"
+        if coverage:
+            count = f"The best {total}" if found == MOST_FOUND else f"{total}, best first" if found > 1 else total
+            return f"{count} · {coverage.note or 'The model knows English best'}"
+        return f"{total} · Drop or paste a picture to search them, or double-click one"
+
+    def _decline(self) -> None:
+        self._declined = True
+        preferences().setValue(_DECLINED, True)
+        self._explain()
+
+    def _make_offers(self) -> None:
+        """Offer both until the user declines. Offer words again whenever a search finds no name."""
+        searching, any_offered = bool(self._state.filter.text), False
+        for network, offer in self.offers.items():
+            would_help = network is Network.WORDS and not self._state.shown.photos if searching else not self._declined
+            is_busy = self._networks.tasks[network].running
+            offer.setVisible(offered := (would_help or is_busy) and self._networks.can_be_offered(network))
+            any_offered |= offered
+        self.not_now.setHidden(searching or self._declined)
+        self._offer_bar.setVisible(any_offered)
+        by_what = "content, name or folder" if self._networks.is_on(Network.WORDS) else "name or folder"
+        self.filter.setPlaceholderText(f"Search by {by_what}")
+
     def _explain(self) -> None:
-        catalogue, say = self._catalogue.current, self.message.say
+        catalogue, shown, say = self._catalogue.current, self._state.shown, self.message.say
         self._bar.setVisible(bool(catalogue and catalogue.photos))
-        self._body.setCurrentWidget(self.grid if self._state.photos else self.message)
+        self._body.setCurrentWidget(self.grid if shown.photos else self.message)
+        self._weak_part.setVisible(bool(shown.weak))
         self._tell_of_offline()
-        if self._state.photos:
+        self._make_offers()
+        if shown.photos:
             return
-        if self._state.filter.text:
+        if shown.coverage:
+            text = shown.coverage.note or "Try other words. The model knows English best."
+            say("magnify", "No photo clearly shows that", text, ("Clear Search", self.filter.clear))
+        elif self._state.filter.text:
             text = "No photo here has that in its name or folder."
-            say("filter-outline", "No such name", text, ("Clear Filter", self.filter.clear))
+            say("filter-outline", "No such name", text, ("Clear Search", self.filter.clear))
         elif self._indexer.task.paused:
             text = "No photo has been indexed yet."
             say("pause-circle-outline", "Paused", text, ("Resume", self._indexer.task.toggle_pause))

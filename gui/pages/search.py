@@ -7,8 +7,9 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from inlier.engine.api import Lookup, Match, Photo, Region
+from inlier.engine.api import Lookup, Match, Network, Photo, Region
 from inlier.gui import phrases
+from inlier.gui.pages.offers import NetworkOffer
 from inlier.gui.pages.page import Page
 from inlier.gui.state.places import Place, Query, Search, Section, Subject
 from inlier.gui.state.session import Session
@@ -57,7 +58,11 @@ class SearchPage(Page):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         head = row(column(self.headline, self._count, gap=2), name="bar", margins=(14, 8))
         self._filters = row(self.folders, self.dates, name="foot")
-        self._results = column(head, self.place, self.part, self.notice, self.list, self._filters)
+        self._networks, self.offer = session.networks, NetworkOffer(session.networks, Network.LOOKALIKES, narrow=True)
+        self.offer.setObjectName("foot")
+        self.progress = Notice()
+        notices = self.part, self.notice, self.progress
+        self._results = column(head, self.place, *notices, self.list, self.offer, self._filters)
         self._side, self._body = QStackedWidget(), QStackedWidget()
         self._side.addWidget(self.waiting)
         self._side.addWidget(self._results)
@@ -75,6 +80,7 @@ class SearchPage(Page):
         self.comparison.modes.chosen.connect(self.changed)
         self.comparison.query_arrived.connect(self._advise)
         self._backend.became_ready.connect(self._say_waiting)
+        self._networks.changed.connect(self._offer_lookalikes)
         self._state.started.connect(self._show_query)
         self._state.answered.connect(self._show_results)
         self._state.failed.connect(self._show_failure)
@@ -143,6 +149,8 @@ class SearchPage(Page):
         self.part.say(
             "Only the box was searched." if search.region else "", ("Clear", partial(self._search_part, None))
         )
+        self.progress.say(results.coverage.note if results.coverage else "")
+        self._offer_lookalikes()
         self._offer_filters()
         self._side.setCurrentWidget(self._results)
         self._fill()
@@ -160,6 +168,11 @@ class SearchPage(Page):
             else:
                 self._count.setText("Try a box round one part of it.")
         self.changed.emit()
+
+    def _offer_lookalikes(self) -> None:
+        """They help most where nothing matches."""
+        would_help = not self.comparison.of_descriptor and not any(match.verified for match in self._state.found)
+        self.offer.setVisible(would_help and self._networks.can_be_offered(Network.LOOKALIKES))
 
     def _offer_filters(self) -> None:
         self.folders.clear()

@@ -45,7 +45,8 @@ class Activity(QFrame):
     def _show_progress(self, progress: Progress) -> None:
         stage, rate = "Paused" if self._task.paused else progress.stage, self._task.rate
         if progress.done and progress.total:
-            pace = f"{rate:.0f} a second · {phrases.time_left((progress.total - progress.done) / rate)}" if rate else ""
+            pace = f"{rate:.0f} a second · " if rate >= 1 else ""
+            pace += phrases.time_left((progress.total - progress.done) / rate) if rate else ""
             self._say(stage, f"{progress.done:,} of {progress.total:,}", pace or _MEANWHILE)
             self._bar.setMaximum(progress.total)
             self._bar.setValue(progress.done)

@@ -19,6 +19,7 @@ from inlier.gui.shell.folders import Folders
 from inlier.gui.shell.intake import Intake
 from inlier.gui.shell.libraries import Libraries
 from inlier.gui.shell.navigation import Navigator
+from inlier.gui.shell.networks import show_networks
 from inlier.gui.shell.saving import Saving
 from inlier.gui.state.catalogue import Catalogue
 from inlier.gui.state.places import Query, Section
@@ -94,7 +95,7 @@ class Commands:
                 lambda it: it.search_visible_part(),
                 ["Ctrl+B"],
             ),
-            Command(Id.FILTER, "Filter by Name", self.navigator.filter_photos, [Key.Find]),
+            Command(Id.FILTER, "Search by Words", self.navigator.filter_photos, [Key.Find]),
         ]
 
     def _library(self) -> Entries:
@@ -116,6 +117,7 @@ class Commands:
             acting_on(folder_if(Catalogue.is_excluded), Id.INCLUDE, "Include Folder Again", folders.include),
             acting_on(folder_if(Catalogue.is_root), Id.REMOVE, "Remove Folder…", folders.remove),
             None,
+            Command(Id.NETWORKS, "Lookalikes and Words…", partial(show_networks, self.frame, self.session.networks)),
             Command(Id.REPAIR, "Check and Repair", libraries.repair),
             Command(Id.NEW_LIBRARY, "New Library…", libraries.create, [Key.New]),
             Command(Id.OPEN_LIBRARY, "Open Library…", libraries.choose, ["Ctrl+L"]),
@@ -125,6 +127,7 @@ class Commands:
         go, photo, photos = self.navigator, self._first_selected, self._selected
         return [
             acting_on(photo, Id.FIND_MATCHES, "Find Matches", go.find_matches, ["Ctrl+G"], "magnify"),
+            acting_on(photos, Id.MORE_LIKE, "More Like These", go.show_alike, ["Ctrl+Shift+G"]),
             acting_on(photo, Id.ITS_RELEVANCE, "Show Its Relevance", go.show_relevance, ["Ctrl+Shift+I"]),
             acting_on(photo, Id.ITS_TOPICS, "More on Its Topics", go.show_topics, ["Ctrl+T"]),
             None,

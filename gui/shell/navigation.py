@@ -1,7 +1,7 @@
 """Going from place to place, and back and forward through the history."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -61,6 +61,9 @@ class Navigator(QObject):
 
     def find_matches(self, photo: Photo) -> None:
         self._with_picture_of(photo, self.search)
+
+    def show_alike(self, photos: Sequence[Photo]) -> None:
+        self.go(Place(Section.ALIKE, tuple(photos)))
 
     def show_topics(self, photo: Photo) -> None:
         self.go(Place(Section.TOPICS, photo))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from inlier.gui.pages.alike import AlikePage
 from inlier.gui.pages.page import Page
 from inlier.gui.pages.photos import PhotosPage
 from inlier.gui.pages.skipped import SkippedPage
@@ -46,6 +47,8 @@ class Pages(QStackedWidget):
                 return self.skipped
             case Section.RELEVANCE:
                 return self.relevance
+            case Section.ALIKE:
+                return self.alike
 
     @cached_property
     def photos(self) -> PhotosPage:
@@ -54,6 +57,10 @@ class Pages(QStackedWidget):
     @cached_property
     def skipped(self) -> SkippedPage:
         return self._add(SkippedPage(self._session))
+
+    @cached_property
+    def alike(self) -> AlikePage:
+        return self._add(AlikePage(self._session))
 
     @cached_property
     def search(self) -> SearchPage:

@@ -1,13 +1,28 @@
-"""Which of the library's photos are in view: by folder, by name and in what order."""
+"""Which of the library's photos are in view: by folder, by words and in what order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from inlier.engine.api import Photo, PhotoList
+from inlier.engine.api import Coverage, Library, Network, Photo, Reason, Terms
 from inlier.gui.state.catalogue import Catalogue, CatalogueState
-from inlier.gui.work.lanes import Lane
+from inlier.gui.state.networks import NetworksState
+from inlier.gui.work.backend import Backend
+
+MOST_FOUND = 5000  # by words
+_MOST_WEAK = 30
+_TYPING_MS = 250  # of quiet, before the network is asked
+
+
+class Shown(NamedTuple):
+    photos: Sequence[Photo] = ()
+    place_of_current: int | None = None
+    weak: Sequence[Photo] = ()  # those that hardly fit the words
+    coverage: Coverage | None = None  # if content was searched too, and the best come first
 
 
 @dataclass(frozen=True)
@@ -16,32 +31,44 @@ class Filter:
     text: str = ""
     by_name: bool = False  # or else the newest come first
 
-    def applied_to(self, catalogue: Catalogue) -> PhotoList:
+    def applied_to(self, catalogue: Catalogue, current: Photo | None) -> Shown:
         """Keep the photos in the folder whose paths, from their library folder on, hold every word of the text."""
         chosen = catalogue.photos.within(self.folder) if self.folder else catalogue.photos
-        if terms := self.text.casefold().split():
+        if self.text:
+            terms = Terms(self.text)
             above = sorted((str(root.path.parent) for root in catalogue.status.folders), key=len)
-            chosen = chosen.where(lambda path: _mentions(path, above, terms))
-        return chosen.by_name() if self.by_name else chosen
+            chosen = chosen.where(lambda path: bool(terms.mention(_from_library_folder(path, above))))
+        chosen = chosen.by_name() if self.by_name else chosen
+        return Shown(chosen, chosen.place_of(current.path) if current else None)
+
+    def searched_in(self, library: Library, current: Photo | None) -> Shown:
+        results = library.search_text(self.text, top=MOST_FOUND, most_weak=_MOST_WEAK, folder=self.folder)
+        strong = [match.photo for match in results.matches if match.reason is not Reason.WEAK]
+        weak = [match.photo for match in results.matches if match.reason is Reason.WEAK]
+        return Shown(strong, strong.index(current) if current in strong else None, weak, results.coverage)
 
 
 class PhotosState(QObject):
+    asked = Signal()  # the network, whose answer takes a moment
     narrowed = Signal()  # the filter has changed, so the view starts at the top
     refreshed = Signal()  # the library has, so the view keeps its place
 
-    def __init__(self, catalogue: CatalogueState, lane: Lane) -> None:
+    def __init__(self, backend: Backend, catalogue: CatalogueState, networks: NetworksState) -> None:
         super().__init__()
-        self.filter, self.photos = Filter(), PhotoList([])
+        self.filter, self.shown = Filter(), Shown()
         self.current: Photo | None = None  # the one that the user is on
-        self.place_of_current: int | None = None  # among the photos, when they last changed
-        self._catalogue, self._lane = catalogue, lane
+        self.is_searching = False
+        self._backend, self._catalogue, self._networks = backend, catalogue, networks
+        self._answered = self.filter  # the one that is shown
+        self._typing = QTimer(self, interval=_TYPING_MS, singleShot=True)
+        self._typing.timeout.connect(self._search)
         catalogue.changed.connect(self._refresh)
 
     def show_folder(self, folder: Path | None) -> None:
         self._narrow(replace(self.filter, folder=folder))
 
     def set_text(self, text: str) -> None:
-        self._narrow(replace(self.filter, text=text))
+        self._narrow(replace(self.filter, text=text.strip()))
 
     def set_order(self, by_name: bool) -> None:
         self._narrow(replace(self.filter, by_name=by_name))
@@ -49,27 +76,44 @@ class PhotosState(QObject):
     def _narrow(self, wanted: Filter) -> None:
         if wanted != self.filter:
             self.filter, self.current = wanted, None
-            self._select(keep_place=False)
+            self._select()
 
     def _refresh(self) -> None:
-        self._select(keep_place=True)
+        """A search under way is left to finish, or a library that keeps changing could starve it."""
+        if not self.is_searching:
+            self._select()
 
-    def _select(self, keep_place: bool) -> None:
-        catalogue, wanted, current = self._catalogue.current, self.filter, self.current
-        if not catalogue:
+    def _select(self) -> None:
+        self._typing.stop()
+        for lane in (self._backend.filtering, self._backend.searching):
+            lane.drop(self)
+        self.is_searching = bool(self.filter.text) and self._networks.is_on(Network.WORDS)
+        if not self.is_searching:
+            self._filter()
             return
+        self._typing.start()
+        if self.filter != self._answered:
+            self.asked.emit()
 
-        def work() -> tuple[PhotoList, int | None]:
-            photos = wanted.applied_to(catalogue)
-            return photos, photos.place_of(current.path) if current else None
+    def _filter(self) -> None:
+        if catalogue := self._catalogue.current:
+            work = partial(self.filter.applied_to, catalogue, self.current)
+            self._backend.filtering.submit(work, self._take, key=self)
 
-        def done(found: tuple[PhotoList, int | None]) -> None:
-            self.photos, self.place_of_current = found
-            (self.refreshed if keep_place else self.narrowed).emit()
+    def _search(self) -> None:
+        work = partial(self.filter.searched_in, self._backend.library, self.current)
+        self._backend.searching.submit(work, self._take, self._fall_back_on_names, key=self)
 
-        self._lane.submit(work, done, key=self)
+    def _fall_back_on_names(self, problem: str) -> None:
+        self._backend.failed.emit(problem)
+        self._catalogue.read()  # the model may have been removed
+        self._filter()
+
+    def _take(self, shown: Shown) -> None:
+        signal = self.refreshed if self.filter == self._answered else self.narrowed
+        self.shown, self._answered, self.is_searching = shown, self.filter, False
+        signal.emit()
 
 
-def _mentions(path: str, above: list[str], terms: list[str]) -> bool:
-    shown = next((path[len(start) :] for start in above if path.startswith(start)), path).casefold()
-    return all(term in shown for term in terms)
+def _from_library_folder(path: str, above: list[str]) -> str:
+    return next((path[len(start) :] for start in above if path.startswith(start)), path)

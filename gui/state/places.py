@@ -17,6 +17,7 @@ class Section(StrEnum):
     DUPLICATES = "Duplicates"
     SKIPPED = "Skipped Files"
     RELEVANCE = "Relevance"
+    ALIKE = "More Like These"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Search:
     selected: Match | None = None
 
 
-Subject = Path | Search | Photo | Query | None  # a folder, a search, a photo's topics, or a picture's relevance
+# A folder, a search, a photo's topics, a picture's relevance, or the examples for more like them.
+Subject = Path | Search | Photo | Query | tuple[Photo, ...] | None
 
 
 class Place(NamedTuple):

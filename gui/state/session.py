@@ -3,8 +3,10 @@
 from PySide6.QtCore import QObject, QTimer
 
 from inlier.engine.api import Library
+from inlier.gui.state.alike import AlikeState
 from inlier.gui.state.catalogue import CatalogueState
 from inlier.gui.state.duplicates import DuplicatesState
+from inlier.gui.state.networks import NetworksState
 from inlier.gui.state.photos import PhotosState
 from inlier.gui.state.review import ReviewState
 from inlier.gui.state.search import SearchState
@@ -19,7 +21,8 @@ class Session(QObject):
         super().__init__()
         self.backend = backend = Backend(library)
         self.catalogue = catalogue = CatalogueState(backend)
-        self.photos = PhotosState(catalogue, backend.filtering)
+        self.networks = NetworksState(backend, catalogue)
+        self.photos, self.alike = PhotosState(backend, catalogue, self.networks), AlikeState(backend, catalogue)
         self.search, self.review = SearchState(backend), ReviewState(backend)
         self.duplicates, self.topics = DuplicatesState(backend, catalogue), TopicsState(backend, catalogue)
         QTimer.singleShot(_FIRST_PAINT_MS, self, self._start)

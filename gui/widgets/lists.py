@@ -223,6 +223,9 @@ class PictureGrid(PictureList):
         self.setViewportMargins(8, 6, 0, 0)
         self.setGridSize(QSize(_TILE, _TILE))
 
+    def show_one_row(self) -> None:
+        self.setFixedHeight(_TILE + 24)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         room = self.viewport().width() - 2
         width = room // max(room // _TILE, 1)

@@ -5,7 +5,7 @@ import threading
 
 from PySide6.QtCore import QObject, Signal
 
-from inlier.engine.api import Library
+from inlier.engine.api import Library, Network
 from inlier.gui.work.indexer import Indexer
 from inlier.gui.work.lanes import Lane
 from inlier.gui.work.task import Task
@@ -32,6 +32,7 @@ class Backend(QObject):
         self.deciding = self._lane("deciding")  # the user's own writes to the library
         self.outside = self._lane("outside")  # other programs, and files that are not the library's
         self.learning, self.tidying, self.reviewing = map(self._task, ("learning", "tidying", "reviewing"))
+        self.fetching = {network: self._task(f"fetching {network}") for network in Network}
         self.indexer = Indexer(library, self._task("indexing"), self.deciding)
         self.thumbnails = Thumbnails(library, self._lane("thumbnails"))
 

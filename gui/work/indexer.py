@@ -28,6 +28,7 @@ class Indexer(QObject):
         self._retry = QTimer(self, interval=_RETRY_MS, singleShot=True)
         self._retry.timeout.connect(self._refresh_quietly)
         self._due.connect(self._refresh_quietly)
+        task.changed.connect(self._catch_up)
         self._stop = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="watching", daemon=True)
 
@@ -68,9 +69,16 @@ class Indexer(QObject):
         for changed in self._library.changes(self._stop):
             self._due.emit(changed)
 
+    def _catch_up(self) -> None:
+        if self._again and self.task.running:
+            self._refresh_quietly()
+
     def _refresh_quietly(self, changed: Collection[Path] = ()) -> None:
-        self._again = self.task.running
-        if not self.task.running and not self._stop.is_set():
+        """Vectors can take hours, so they give way, and go on after the refresh."""
+        progress = self.task.progress
+        gives_way = bool(progress and progress.stage is Stage.EMBEDDING and not self.task.paused)
+        self._again = self.task.running and not gives_way
+        if not self._again and not self._stop.is_set():
             self._start((), quiet=True, changed=changed)
 
     def _start(self, folders: tuple[Path, ...], quiet: bool, changed: Collection[Path] = ()) -> None:

@@ -28,6 +28,7 @@ class Lane(QObject):
 
     failed = Signal(str)  # for jobs without a handler of their own
     met_damage = Signal()  # in the library, whoever handles the failure
+    finished = Signal()  # a job that was still wanted
     _posted = Signal(object)
 
     def __init__(self, name: str) -> None:
@@ -96,6 +97,7 @@ class Lane(QObject):
     def _deliver(self, job: _Job, callback: Callback) -> None:
         if self._wanted.get(job.key) is job:
             del self._wanted[job.key]
+            self.finished.emit()
             callback()
 
 

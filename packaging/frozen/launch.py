@@ -22,10 +22,10 @@ match sys.argv[1:]:
         from inlier.engine.indexing.worker import serve
 
         serve()
-    case ["--self-check", photos, crop]:
+    case ["--self-check", photos, crop, models]:
         from self_check import check
 
-        check(photos, crop)
+        check(photos, crop, models)
     case ["--path", ("add" | "remove") as change]:
         from windows_path import change_path
 

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from huggingface_hub import get_session
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from inlier.engine.api import Library, Verdict, pictures_in
+from inlier.engine.api import Library, Network, Verdict, pictures_in
 from inlier.gui.shell.actions import Id
 from inlier.gui.shell.window import Window
 from inlier.gui.state.places import Place, Section
@@ -22,8 +23,8 @@ from inlier.gui.work.backend import wait_for_closing
 _PATIENCE = 1800  # seconds; enough to compile under emulation
 
 
-def check(photos: str, crop: str) -> None:
-    """Every picture in `photos` must be the original of `crop`."""
+def check(photos: str, crop: str, models: str) -> None:
+    """Every picture in `photos` must be the original of `crop`. `models` has a folder for each network."""
 
     def fail(_kind: object, error: BaseException | None, _trace: object) -> None:  # Qt would only print it
         traceback.print_exception(error)
@@ -37,6 +38,7 @@ def check(photos: str, crop: str) -> None:
         window.session.backend.failed.connect(lambda problem: _require(False, problem))
         window.show()
         _use(window, Path(photos), Path(crop))
+        _use_networks(window.session.backend.library, Path(models), Path(crop))
         window.close()
         wait_for_closing(30)
     print("The self-check passed.")
@@ -60,6 +62,15 @@ def _use(window: Window, photos: Path, crop: Path) -> None:
         window.navigator.go(Place(section, window.pages.search.query() if section is Section.RELEVANCE else None))
         _wait(lambda: backend.idle)
     window.commands[Id.ABOUT].trigger()
+
+
+def _use_networks(library: Library, models: Path, crop: Path) -> None:
+    for network in Network:
+        library.enable(network, models / network)
+    library.index()
+    for results in (library.search(crop), library.search_text("a dog")):
+        _require(bool(results.matches and results.coverage and not results.coverage.note), "A network made no vectors.")
+    get_session()  # the hub's client loads its parts only now, and connects to nothing
 
 
 def _wait(condition: Callable[[], bool]) -> None:

@@ -50,7 +50,7 @@ def test_first_run_offers_the_pictures_folder_and_lists_skipped_files(open_windo
 
 def test_grid_filters_and_sorts(window, settle):
     page = window.pages.photos
-    command(window, "Filter by Name")
+    command(window, "Search by Words")
     QTest.keyClicks(window.focusWidget(), "co")
     QTest.keyClick(page.order, Qt.Key.Key_Down)
     settle(window)

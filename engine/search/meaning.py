@@ -1,0 +1,100 @@
+"""Searches that verify nothing: by words, and for more like some photos."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from inlier.engine.errors import InlierError, NetworkUnavailable
+from inlier.engine.matching.verdict import Finding
+from inlier.engine.paths import is_within
+from inlier.engine.results import Coverage, Match, Network, Photo, Reason, Results
+from inlier.engine.search.comparison import unverified
+from inlier.engine.search.names import Mention, Terms
+from inlier.engine.search.networks import Loaded, Networks, coverage_of
+from inlier.engine.search.sources.appearance import LIKENESS, AppearanceSource
+from inlier.engine.search.stored import highest
+from inlier.engine.store import decided, photos
+from inlier.engine.store.connection import Reader
+
+LONGEST_TEXT = 1000  # characters; the network reads only the first fifty words or so
+FITS = -7.0  # the log odds of being a photo's caption, from which words are taken to fit it
+_NAME_BONUS = {Mention.IN_PART: 0.0, Mention.WHOLE: 4.0}  # in log odds; it puts a name before all but a good fit
+
+
+def by_words(text: str, top: int, most_weak: int, folder: bytes | None, reader: Reader, networks: Networks) -> Results:
+    """Rank by content, where the network is on, together with names."""
+    started = time.perf_counter()
+    if not text.strip() or len(text) > LONGEST_TEXT:
+        raise InlierError(f"Give some words to search for, in at most {LONGEST_TEXT:,} characters.")
+    pictures, odds, coverage = np.empty(0, np.int64), np.empty(0), None
+    if networks.get(reader, Network.WORDS):
+        loaded = _required(networks, reader, Network.WORDS)
+        vectors, manifest = loaded.vectors(reader), loaded.encoder.manifest
+        pictures, coverage = vectors.ids, coverage_of(vectors, reader)
+        odds = manifest.logit_scale * vectors.dots(loaded.encoder.text(text)) + manifest.logit_bias
+    named = Terms(text).in_library(reader)
+    if folder:
+        inside = np.array(photos.pictures_within(reader, folder), np.int64)
+        pictures, odds = pictures[kept := np.isin(pictures, inside)], odds[kept]
+        named = {picture: named[picture] for picture in inside.tolist() if picture in named}
+    top = min(top, int((odds >= FITS).sum()) + sum(map(len, named.values())) + most_weak)
+    wanted = np.union1d(highest(odds, top), np.flatnonzero(np.isin(pictures, list(named))))
+    content = dict(zip(pictures[wanted].tolist(), odds[wanted].tolist(), strict=True))
+
+    def score(picture: int, mention: Mention) -> float:
+        fit = content.get(picture, FITS)
+        return max(fit, FITS) + _NAME_BONUS[mention] if mention else fit
+
+    def judged(photo: Photo) -> tuple[float, Reason] | None:
+        path = os.fsencode(photo.path)
+        mention = named.get(photo.picture, {}).get(path, Mention.NONE)
+        if (folder and not is_within(path, folder)) or not (mention or photo.picture in content):
+            return None
+        points = score(photo.picture, mention)
+        return points, Reason.NAME if mention else Reason.WORDS if points >= FITS else Reason.WEAK
+
+    scores = content | {picture: score(picture, max(paths.values())) for picture, paths in named.items()}
+    best = sorted(scores, key=lambda picture: -scores[picture])[:top]
+    return _results(reader, best, judged, top, coverage, started)
+
+
+def more_like(examples: Sequence[Photo], top: int, reader: Reader, networks: Networks) -> Results:
+    """Rank by the likeness to what the examples have in common."""
+    started, vectors = time.perf_counter(), _required(networks, reader, Network.LOOKALIKES).vectors(reader)
+    chosen = {photo.picture for photo in examples}
+    _, places = vectors.places_of(np.array(sorted(chosen), np.int64))
+    if not len(places):
+        raise InlierError("Inlier has yet to see what these photos show. Try again when indexing has got to them.")
+    source = AppearanceSource(vectors.centred.at(places).mean(axis=0), vectors.centred, diffuse=True)
+    others = np.array([picture for picture in source.propose(top + len(chosen)) if picture not in chosen], np.int64)
+    scores = dict(zip(others.tolist(), source.evidence(others)[LIKENESS].tolist(), strict=True))
+    coverage = coverage_of(vectors, reader)
+    return _results(reader, [*scores], lambda photo: (scores[photo.picture], Reason.LOOKALIKE), top, coverage, started)
+
+
+def _required(networks: Networks, reader: Reader, network: Network) -> Loaded:
+    if not (loaded := networks.get(reader, network)):
+        raise NetworkUnavailable(f"This needs {network} to be switched on: `inlier enable {network}`.")
+    if network is Network.WORDS and not loaded.is_installed:
+        raise NetworkUnavailable(f"The model for {network} is not on this computer. `inlier enable {network}` gets it.")
+    return loaded
+
+
+def _results(
+    reader: Reader,
+    pictures: list[int],
+    judged: Callable[[Photo], tuple[float, Reason] | None],
+    top: int,
+    coverage: Coverage | None,
+    started: float,
+) -> Results:
+    """List the pictures' files by their scores, the newest first among equals."""
+    files = [photo for some in photos.by_picture(reader, pictures).values() for photo in some]
+    comparisons = {reason: vars(unverified(Finding(reason=reason))) for reason in Reason}
+    scored = [(photo, *found) for photo in files if (found := judged(photo))]
+    matches = [Match(**comparisons[reason], photo=photo, score=score) for photo, score, reason in scored]
+    matches.sort(key=lambda match: (match.score, match.photo.date), reverse=True)
+    searched, unfinished = photos.count(reader), decided.is_unfinished(reader)
+    return Results(tuple(matches[:top]), searched, unfinished, False, time.perf_counter() - started, coverage)
