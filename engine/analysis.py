@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
 from inlier.engine.cdvs.canvas import LONG_SIDE, canvas_scale, canvas_size, paint_canvas
 from inlier.engine.cdvs.extract import Extraction, extract
@@ -116,9 +117,8 @@ class Analysis:
     @property
     def stand_in_jpeg(self) -> bytes:
         """All that the networks need of the picture."""
-        shrink = min(1, _STAND_IN_SIDE / min(self.picture.pixels.shape[:2]))
-        small = cv2.resize(self.picture.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        return _jpeg(small, _STAND_IN_JPEG)
+        image = Image.fromarray(self.picture.pixels)
+        return _jpeg(np.asarray(ImageOps.scale(image, min(1, _STAND_IN_SIDE / min(image.size)))), _STAND_IN_JPEG)
 
     def is_copy_of(self, thumbnail_jpeg: bytes) -> bool:
         """Whether the picture is a stored one, resaved, resized, turned or mirrored."""

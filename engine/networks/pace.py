@@ -8,7 +8,7 @@ from inlier.engine.networks.catalogue import PUBLISHED
 from inlier.engine.results import Network
 
 _TOKENS, _WIDTH = 196, 768  # a product like those in the networks
-_AGAINST_FLOATS = 1.0  # a network's time, against that of its multiplications in floats; newer processors reach 0.6
+_AGAINST_FLOATS = 0.7  # a network's time, against that of its multiplications in floats; 0.5 to 1 by the processor
 
 
 def seconds_a_photo(network: Network) -> float:

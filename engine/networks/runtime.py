@@ -10,8 +10,8 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-import cv2
 import numpy as np
+from PIL import Image
 from sentencepiece import SentencePieceProcessor
 from xxhash import xxh3_64_hexdigest as checksum_of
 
@@ -58,7 +58,8 @@ class Encoder:
     def picture(self, pixels: np.ndarray) -> np.ndarray:
         patch, grids, shape = self.manifest.patch, self.manifest.grids, pixels.shape[1] / pixels.shape[0]
         across, down = grid = min(grids, key=lambda grid: abs(math.log(grid[0] / grid[1] / shape)))
-        patches = _squashed(pixels, across * patch, down * patch).reshape(down, patch, across, -1).swapaxes(1, 2)
+        squashed = Image.fromarray(pixels).resize((across * patch, down * patch), Image.Resampling.BICUBIC)  # as taught
+        patches = np.asarray(squashed).reshape(down, patch, across, -1).swapaxes(1, 2)
         inputs = {"patches": patches.reshape(1, across * down, -1).astype(np.float32), "grid": [grids.index(grid)]}
         return _unit(*self._pictures.run(None, inputs))
 
@@ -105,14 +106,6 @@ class Encoder:
             f"The model in {self._folder} was damaged, and has been removed. Switch it on again; what it has made of "
             "your photos is kept."
         )
-
-
-def _squashed(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Resize one axis at a time, since OpenCV averages areas only if neither grows."""
-    for size in ((width, pixels.shape[0]), (width, height)):
-        shrinks = math.prod(size) < math.prod(pixels.shape[:2])
-        pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
-    return pixels
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

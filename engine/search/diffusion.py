@@ -7,7 +7,7 @@ from inlier.engine.search.stored import highest
 
 _NODES = 200  # the pictures nearest to the query
 _NEIGHBOURS_SHARE = 0.1  # of those; two are joined if each has the other among its nearest
-_PASSED_ON = 0.9  # of a node's likeness, at each step
+_PASSED_ON = 0.95  # of a node's likeness, at each step
 _SHARPNESS = 3  # the power of the cosines that start it, so that the nearest count most
 
 
