@@ -48,8 +48,7 @@ def index(
     if state.awaiting_model:
         say(_awaiting(state.awaiting_model))
     for feature, enabled in state.networks.items():
-        if not enabled.installed:
-            say(standing(feature, enabled))
+        say(standing(feature, enabled))
     counts = {
         "new": report.extracted,
         "moved or copied": report.recognised,

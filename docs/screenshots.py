@@ -1,4 +1,7 @@
-"""Regenerates the guide's pictures from scikit-image's photos: `uv run python docs/screenshots.py [FOLDER]`."""
+"""Regenerates the guide's pictures from scikit-image's photos: `uv run python docs/screenshots.py [FOLDER]`.
+
+It downloads the model for words.
+"""
 
 import os
 import sys
@@ -11,7 +14,7 @@ from PySide6.QtCore import QEventLoop, QPointF, QSettings, QTimer
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
-from inlier.engine.api import Library
+from inlier.engine.api import Library, Network
 from inlier.gui.shell.actions import Id
 from inlier.gui.shell.window import Window
 from inlier.gui.state.places import Place
@@ -70,6 +73,13 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
     settle(window)
     window.sidebar.expandAll()
     shoot("library")
+    window.session.networks.enable(Network.WORDS)
+    settle(window)
+    window.pages.photos.filter.setText("a red motorbike in a garage")
+    while window.session.photos.is_searching:
+        settle(window)
+    shoot("words")
+    window.pages.photos.filter.clear()
     window.intake.take_paths([asked / "crop.jpg"])
     shoot("search")
     window.intake.take_paths([asked / "phone shot.jpg"])

@@ -102,7 +102,7 @@ class Library:
 
     def close(self) -> None:
         vars(self).pop("_index", None)  # Windows can't remove a folder while its files are mapped
-        self.rest()
+        vars(self).pop("_networks", None)
         self._store.close()
         self._closing.close()
 
@@ -152,6 +152,7 @@ class Library:
         self._store.require_writable()
         source = as_path(stored(folder)) if folder else None
         switch(self._store, Network(network), install(Network(network), source, control or Control(), on_progress))
+        self.rest()
 
     def disable(self, network: Network | str) -> None:
         """Switch a network off, and drop its vectors. The model stays on this computer."""
@@ -162,7 +163,10 @@ class Library:
 
     def rest(self) -> None:
         """Free the memory of the networks and their vectors, until a search needs them again."""
+        from inlier.engine.memory import release_freed_memory
+
         vars(self).pop("_networks", None)
+        release_freed_memory()
 
     def add(self, *folders: PathLike) -> None:
         """Add folders without indexing them yet."""

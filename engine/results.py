@@ -266,7 +266,7 @@ class Stage(StrEnum):
     TRASHING = "Moving to the trash"
     DOWNLOADING = "Downloading"
     CONVERTING = "Preparing the model"
-    EMBEDDING = "Seeing what photos show"
+    EMBEDDING = "Seeing photos"
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,7 @@ def test_words_rank_by_the_networks_own_odds_and_set_weak_ones_apart(filled, roo
         name: 30 * network.picture(read_picture(root / f"{name}.jpg").pixels) @ network.text("a lazy dog") - 8
         for name in NAMES
     }
-    monkeypatch.setattr(meaning, "FITS", np.median([*odds.values()]))
+    monkeypatch.setattr(meaning, "least_fit", lambda _: np.median([*odds.values()]))
     results = filled.search_text("A lazy dog.")
     assert {match.path.stem: match.score for match in results.matches} == pytest.approx(odds, abs=0.3)
     assert [match.reason for match in results.matches] == [Reason.WORDS] * 3 + [Reason.WEAK] * 3
@@ -154,10 +154,14 @@ def test_names_are_found_in_any_case_and_accents_without_a_network(library, root
 
 
 def test_a_name_comes_before_content_that_hardly_fits(filled, monkeypatch):
-    monkeypatch.setattr(meaning, "FITS", 99)
+    monkeypatch.setattr(meaning, "least_fit", lambda _: 99)
     results = filled.search_text("rocket")
     assert names(results)[0] == "rocket"
     assert [match.reason for match in results.matches] == [Reason.NAME] + [Reason.WEAK] * 5
+
+
+def test_a_fair_fit_is_weak_unless_some_photo_fits_clearly():
+    assert meaning.least_fit(np.array([-6.0, -12])) > -6 > meaning.least_fit(np.array([-2.0, -6, -12])) > -12
 
 
 def test_searches_follow_the_library(filled, root):
@@ -215,6 +219,16 @@ def test_appearance_alone_verifies_nothing(filled, monkeypatch):
     monkeypatch.setattr(Centred, "cosines", lambda self, _: np.ones(len(self.vectors.ids)))
     for stranger in (photo("motorcycle"), photo("coins"), blobs(1)):
         assert not any(match.verified for match in filled.search(jpeg(stranger)).matches)
+
+
+def test_a_match_that_looks_unalike_is_likelier_to_be_chance(filled, monkeypatch):
+    def odds_of_chance(cosine):
+        monkeypatch.setattr(Centred, "cosines", lambda self, _: np.full(len(self.vectors.ids), cosine))
+        chances = filled.search(jpeg(crop(photo("coffee"), 0.5))).matches[0].chances
+        return chances["chance"] / chances["copy"]
+
+    assert odds_of_chance(0.0) / odds_of_chance(0.7) == pytest.approx(3)
+    assert odds_of_chance(1.0) / odds_of_chance(0.7) == pytest.approx(1)
 
 
 def test_a_region_is_embedded_by_itself(filled, monkeypatch):

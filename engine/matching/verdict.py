@@ -20,8 +20,7 @@ _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files
 _WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
 _IN_DOUBT = 0.95  # a match that is less likely names its rival as a doubt, and so needs a look
 _FLIPPED_SHOT = 0.05  # the odds of another shot that is also mirrored or negative, against one that is not
-# Cosines, and the factor on the odds of chance at each. So the judge must first think a match likelier than not.
-_CHANCE_BY_APPEARANCE = (0.2, 0.6, 0.8), (3, 1, 1 / 3)
+_CHANCE_BY_APPEARANCE = (0.2, 0.6), (3, 1)  # cosines, and the factor on the odds of chance at each
 
 ONE_EXPOSURE = Explanation.COPY, Explanation.PRINT
 MATCH = *ONE_EXPOSURE, Explanation.OTHER_SHOT
@@ -73,7 +72,7 @@ def _allowing_for_flips(pair: Pair, chances: Chances) -> Chances:
 
 
 def _allowing_for_appearance(evidence: Evidence, chances: Chances) -> Chances:
-    """Pictures that look alike are less likely to match by chance. A logo or a form looks alike too, so those stay."""
+    """Pictures that look unalike more likely match by chance. Likeness proves nothing: all kitchens look alike."""
     if APPEARANCE not in evidence:
         return chances
     return _weighted(chances, Explanation.CHANCE, float(np.interp(evidence[APPEARANCE], *_CHANCE_BY_APPEARANCE)))

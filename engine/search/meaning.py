@@ -19,7 +19,8 @@ from inlier.engine.store import decided, photos
 from inlier.engine.store.connection import Reader
 
 LONGEST_TEXT = 1000  # characters; the network reads only the first fifty words or so
-FITS = -7.0  # the log odds of being a photo's caption, from which words are taken to fit it
+# Log odds that the words are a photo's caption. Among some thousands, a stranger often reaches the lower.
+_CLEARLY_FITS, _FITS = -5.0, -7.0
 _NAME_BONUS = {Mention.IN_PART: 0.0, Mention.WHOLE: 4.0}  # in log odds; it puts a name before all but a good fit
 
 
@@ -39,13 +40,14 @@ def by_words(text: str, top: int, most_weak: int, folder: bytes | None, reader: 
         inside = np.array(photos.pictures_within(reader, folder), np.int64)
         pictures, odds = pictures[kept := np.isin(pictures, inside)], odds[kept]
         named = {picture: named[picture] for picture in inside.tolist() if picture in named}
-    top = min(top, int((odds >= FITS).sum()) + sum(map(len, named.values())) + most_weak)
+    least = least_fit(odds)
+    top = min(top, int((odds >= least).sum()) + sum(map(len, named.values())) + most_weak)
     wanted = np.union1d(highest(odds, top), np.flatnonzero(np.isin(pictures, list(named))))
     content = dict(zip(pictures[wanted].tolist(), odds[wanted].tolist(), strict=True))
 
     def score(picture: int, mention: Mention) -> float:
-        fit = content.get(picture, FITS)
-        return max(fit, FITS) + _NAME_BONUS[mention] if mention else fit
+        fit = content.get(picture, least)
+        return max(fit, least) + _NAME_BONUS[mention] if mention else fit
 
     def judged(photo: Photo) -> tuple[float, Reason] | None:
         path = os.fsencode(photo.path)
@@ -53,11 +55,16 @@ def by_words(text: str, top: int, most_weak: int, folder: bytes | None, reader: 
         if (folder and not is_within(path, folder)) or not (mention or photo.picture in content):
             return None
         points = score(photo.picture, mention)
-        return points, Reason.NAME if mention else Reason.WORDS if points >= FITS else Reason.WEAK
+        return points, Reason.NAME if mention else Reason.WORDS if points >= least else Reason.WEAK
 
     scores = content | {picture: score(picture, max(paths.values())) for picture, paths in named.items()}
     best = sorted(scores, key=lambda picture: -scores[picture])[:top]
     return _results(reader, best, judged, top, coverage, started)
+
+
+def least_fit(odds: np.ndarray) -> float:
+    """Give the log odds below which a photo is weak. A fair fit counts only if some photo fits clearly."""
+    return _FITS if (odds >= _CLEARLY_FITS).any() else _CLEARLY_FITS
 
 
 def more_like(examples: Sequence[Photo], top: int, reader: Reader, networks: Networks) -> Results:

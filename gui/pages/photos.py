@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedWidget
 
 from inlier.engine.api import Network, Photo
 from inlier.gui import phrases
@@ -51,6 +51,7 @@ class PhotosPage(Page):
         self.weak.show_one_row()
         heading = Line("These hardly fit the words", bold=True, muted=True)
         self._weak_part = column(row(heading, name="foot", margins=(14, 8)), self.weak)
+        self._weak_part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.offers = {network: NetworkOffer(session.networks, network) for network in Network}
         self.not_now = push_button("Not Now", self._decline)
         self._offer_bar = row(*self.offers.values(), self.not_now, name="bar", margins=(0, 0))
@@ -130,7 +131,9 @@ class PhotosPage(Page):
             is_busy = self._networks.tasks[network].running
             offer.setVisible(offered := (would_help or is_busy) and self._networks.can_be_offered(network))
             any_offered |= offered
-        self.not_now.setHidden(searching or self._declined)
+        self.not_now.setHidden(
+            searching or self._declined or any(task.running for task in self._networks.tasks.values())
+        )
         self._offer_bar.setVisible(any_offered)
         by_what = "content, name or folder" if self._networks.is_on(Network.WORDS) else "name or folder"
         self.filter.setPlaceholderText(f"Search by {by_what}")

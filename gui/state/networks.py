@@ -29,7 +29,7 @@ class NetworksState(QObject):
         self._seconds_a_photo: dict[Network, float] = {}
         self._downloads = {network: download_size(network) for network in Network}
         rest = QTimer(self, interval=_REST_MS, singleShot=True)
-        rest.timeout.connect(backend.library.rest)
+        rest.timeout.connect(lambda: backend.outside.submit(backend.library.rest))
         for signal in (backend.searching.finished, backend.reviewing.changed):
             signal.connect(rest.start)
         for task in self.tasks.values():

@@ -12,7 +12,7 @@ from inlier.gui.state.places import Search
 from inlier.gui.work.backend import Backend
 
 _USUAL, _MOST = 60, 1000  # results to ask for: at first, and again if all of those are matches
-_LOOKALIKES = 12
+_LOOKALIKES = 12  # without the network, further ones seldom look alike
 
 
 class SearchState(QObject):
@@ -83,7 +83,8 @@ class SearchState(QObject):
         search.results, self.folder, self.period = results, None, ""
         others = [match for match in results.matches if match.path != search.query.own_path]
         lookalikes = [match for match in others if not match.verified]
-        self.found = [match for match in others if match.verified] + lookalikes[:_LOOKALIKES]
+        shown = _USUAL if results.coverage else _LOOKALIKES
+        self.found = [match for match in others if match.verified] + lookalikes[:shown]
         self.answered.emit()
 
     def _fail(self, problem: str) -> None:

@@ -43,7 +43,7 @@ def test_one_click_switches_words_on_and_weak_results_are_set_apart(hub, window,
     click(page.offers[WORDS].button)
     filled(WORDS)
     assert not page.offers[WORDS].isVisible() and page.offers[LOOKALIKES].isVisible()
-    monkeypatch.setattr("inlier.engine.search.meaning.FITS", 99)
+    monkeypatch.setattr("inlier.engine.search.meaning.least_fit", lambda _: 99)
     QTest.keyClicks(page.filter, "rocket")
     until(lambda: page.weak.items)
     assert stems(page.grid) == ["rocket"] and sorted(stems(page.weak)) == ["astronaut", "cat", "coffee"]

@@ -50,8 +50,8 @@ class Blend(NamedTuple):
         return self.odds * odds + self.appearance * log_appearance(evidence) + self.bias
 
 
-_BEFORE_VERIFYING = Blend(0.73, 3.42, 0.77)
-_AFTER_VERIFYING = Blend(0.67, 3.16, -0.02)
+_BEFORE_VERIFYING = Blend(0.73, 3.44, 0.78)
+_AFTER_VERIFYING = Blend(0.67, 3.25, 0.0)
 
 
 def log_appearance(evidence: Evidence) -> np.ndarray:
