@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from inlier.engine.indexing.models import ModelFile
     from inlier.engine.model.file import Model
     from inlier.engine.networks.runtime import Encoder
+    from inlier.engine.search.listing import Listing
     from inlier.engine.search.networks import Networks
     from inlier.engine.topics.browsing import Topics
 
@@ -86,6 +87,8 @@ def _vector_kind(name: str, folder: Path) -> kinds.Kind:
 
 class Library:
     """An index of photo folders, kept in a folder of its own. Threads may share it."""
+
+    _listing: Listing | None = None  # as the last search by words read it
 
     def __init__(
         self, location: PathLike | None = None, *, on_progress: OnProgress = _ignore, control: Control | None = None
@@ -166,6 +169,7 @@ class Library:
         from inlier.engine.memory import release_freed_memory
 
         vars(self).pop("_networks", None)
+        self._listing = None
         release_freed_memory()
 
     def add(self, *folders: PathLike) -> None:
@@ -225,13 +229,15 @@ class Library:
         self, text: str, *, top: int = 50, most_weak: int | None = None, folder: PathLike | None = None
     ) -> Results:
         """Find photos by their names and folders and, if words are switched on, by what they show."""
+        from inlier.engine.search.listing import Listing
         from inlier.engine.search.meaning import by_words
 
         if top < 1:
             raise ValueError("top must be at least 1")
         with self._store.reading() as reader:
-            within = stored(folder) if folder else None
-            return by_words(text, top, top if most_weak is None else most_weak, within, reader, self._networks)
+            within, most_weak = stored(folder) if folder else None, top if most_weak is None else most_weak
+            self._listing = listing = Listing.of(reader, self._listing)
+            return by_words(text, top, most_weak, within, reader, listing, self._networks)
 
     def more_like(self, examples: Sequence[Photo], *, top: int = 50) -> Results:
         """Find the other photos that look most like some of the library's. Lookalikes must be switched on."""

@@ -173,6 +173,12 @@ def test_searches_follow_the_library(filled, root):
     (root.parent / "cat.jpg").rename(root / "cat.jpg")
     filled.index()
     assert set(names(filled.search_text("dog"))) == {*NAMES, "new"}
+    (root / "cat.jpg").rename(root / "tabby.jpg")
+    filled.index()
+    assert "tabby" in names(filled.search_text("dog"))
+    filled.relocate(root, root.rename(root.with_name("archive")))
+    (found,) = [match for match in filled.search_text("archive tabby").matches if match.reason is Reason.NAME]
+    assert found.path == root.with_name("archive") / "tabby.jpg"
 
 
 def test_more_like_these_ranks_by_the_mean_of_their_vectors(filled):

@@ -8,10 +8,10 @@ import numpy as np
 
 from inlier.engine.errors import InlierError, NetworkUnavailable
 from inlier.engine.matching.verdict import Finding
-from inlier.engine.paths import is_within
 from inlier.engine.results import Coverage, Match, Network, Photo, Reason, Results
 from inlier.engine.search.comparison import unverified
-from inlier.engine.search.names import Mention, Terms
+from inlier.engine.search.listing import Listing
+from inlier.engine.search.names import Terms
 from inlier.engine.search.networks import Loaded, Networks, coverage_of
 from inlier.engine.search.sources.appearance import LIKENESS, AppearanceSource
 from inlier.engine.search.stored import highest
@@ -21,45 +21,42 @@ from inlier.engine.store.connection import Reader
 LONGEST_TEXT = 1000  # characters; the network reads only the first fifty words or so
 # Log odds that the words are a photo's caption. Among some thousands, a stranger often reaches the lower.
 _CLEARLY_FITS, _FITS = -5.0, -7.0
-_NAME_BONUS = {Mention.IN_PART: 0.0, Mention.WHOLE: 4.0}  # in log odds; it puts a name before all but a good fit
+_WHOLE_WORDS_BONUS = 4.0  # in log odds; it puts a name before all but a good fit
 
 
-def by_words(text: str, top: int, most_weak: int, folder: bytes | None, reader: Reader, networks: Networks) -> Results:
+def by_words(
+    text: str, top: int, most_weak: int, folder: bytes | None, reader: Reader, listing: Listing, networks: Networks
+) -> Results:
     """Rank by content, where the network is on, together with names."""
-    started = time.perf_counter()
+    started, span = time.perf_counter(), listing.within(folder)
     if not text.strip() or len(text) > LONGEST_TEXT:
         raise InlierError(f"Give some words to search for, in at most {LONGEST_TEXT:,} characters.")
-    pictures, odds, coverage = np.empty(0, np.int64), np.empty(0), None
-    if networks.get(reader, Network.WORDS):
-        loaded = _required(networks, reader, Network.WORDS)
-        vectors, manifest = loaded.vectors(reader), loaded.encoder.manifest
-        pictures, coverage = vectors.ids, coverage_of(vectors, reader)
-        odds = manifest.logit_scale * vectors.dots(loaded.encoder.text(text)) + manifest.logit_bias
-    named = Terms(text).in_library(reader)
-    if folder:
-        inside = np.array(photos.pictures_within(reader, folder), np.int64)
-        pictures, odds = pictures[kept := np.isin(pictures, inside)], odds[kept]
-        named = {picture: named[picture] for picture in inside.tolist() if picture in named}
-    least = least_fit(odds)
-    top = min(top, int((odds >= least).sum()) + sum(map(len, named.values())) + most_weak)
-    wanted = np.union1d(highest(odds, top), np.flatnonzero(np.isin(pictures, list(named))))
-    content = dict(zip(pictures[wanted].tolist(), odds[wanted].tolist(), strict=True))
+    paths, pictures = listing.paths[span], listing.pictures[span]
+    scores, coverage = _content_odds(text, pictures, reader, networks)
+    least = least_fit(scores)
+    named, as_whole_words = Terms(text).mentions(listing.names[span])
+    scores[named] = scores[named].clip(least)
+    scores[as_whole_words] += _WHOLE_WORDS_BONUS
+    weak = np.isfinite(scores) & (scores < least)
+    best = highest(scores, min(top, int((scores >= least).sum()) + min(int(weak.sum()), most_weak)))
+    reasons = np.where(np.isin(best, named), Reason.NAME, np.where(weak[best], Reason.WEAK, Reason.WORDS))
+    found = {paths[at]: (float(scores[at]), Reason(reason)) for at, reason in zip(best, reasons, strict=True)}
+    chosen = np.unique(pictures[best]).tolist()
+    return _results(reader, chosen, lambda photo: found.get(os.fsencode(photo.path)), top, coverage, started)
 
-    def score(picture: int, mention: Mention) -> float:
-        fit = content.get(picture, least)
-        return max(fit, least) + _NAME_BONUS[mention] if mention else fit
 
-    def judged(photo: Photo) -> tuple[float, Reason] | None:
-        path = os.fsencode(photo.path)
-        mention = named.get(photo.picture, {}).get(path, Mention.NONE)
-        if (folder and not is_within(path, folder)) or not (mention or photo.picture in content):
-            return None
-        points = score(photo.picture, mention)
-        return points, Reason.NAME if mention else Reason.WORDS if points >= least else Reason.WEAK
-
-    scores = content | {picture: score(picture, max(paths.values())) for picture, paths in named.items()}
-    best = sorted(scores, key=lambda picture: -scores[picture])[:top]
-    return _results(reader, best, judged, top, coverage, started)
+def _content_odds(
+    text: str, pictures: np.ndarray, reader: Reader, networks: Networks
+) -> tuple[np.ndarray, Coverage | None]:
+    """Give the log odds that a text is each picture's caption, which are minus infinity without a vector."""
+    odds = np.full(len(pictures), -np.inf)
+    if not networks.get(reader, Network.WORDS):
+        return odds, None
+    loaded = _required(networks, reader, Network.WORDS)
+    vectors, manifest = loaded.vectors(reader), loaded.encoder.manifest
+    has, places = vectors.places_of(pictures)
+    odds[has] = manifest.logit_scale * vectors.dots(loaded.encoder.text(text))[places] + manifest.logit_bias
+    return odds, coverage_of(vectors, reader)
 
 
 def least_fit(odds: np.ndarray) -> float:

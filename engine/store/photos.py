@@ -36,22 +36,14 @@ def by_picture(reader: Reader, pictures: Iterable[int]) -> dict[int, list[Photo]
     return found
 
 
-def with_name_like(reader: Reader, folder: bytes, start: int, word: str) -> list[tuple[bytes, int]]:
-    """List the paths and pictures in a folder whose paths may have a word from byte `start` on, in any case or accents.
-
-    SQLite folds only ASCII, so paths with other letters are all listed.
-    """
-    sql = """SELECT path, id FROM (SELECT *, substr(path, :start + 1) AS name FROM files) JOIN pictures USING (content)
-        WHERE path >= :first AND path < :end
-        AND (instr(lower(CAST(name AS TEXT)), :word) OR length(name) != length(CAST(name AS TEXT)))"""
-    first, end = inside(folder)
-    return reader.rows(sql, start=start, first=first, end=end, word=word.encode(errors="ignore").decode()).fetchall()
+def paths_and_pictures(reader: Reader) -> list[tuple[bytes, int]]:
+    """List every photo, in the order of their paths."""
+    return reader.rows("SELECT path, id FROM files CROSS JOIN pictures USING (content) ORDER BY path").fetchall()
 
 
-def pictures_within(reader: Reader, folder: bytes) -> list[int]:
-    return reader.column(
-        "SELECT id FROM files JOIN pictures USING (content) WHERE path >= ? AND path < ?", *inside(folder)
-    )
+def changes(reader: Reader) -> tuple[int, int]:
+    """Give counts that differ whenever a photo has come, gone or moved."""
+    return reader.rows("SELECT file_changes, folder_changes FROM counters").fetchone()
 
 
 def count(reader: Reader) -> int:

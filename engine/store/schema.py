@@ -74,11 +74,11 @@ _RECORD = """
     CREATE VIEW present AS SELECT id FROM pictures WHERE content NOT IN (SELECT content FROM vanished);
 """
 _ARRIVING = """
-    UPDATE counters SET photos = photos + (new.content NOT NULL);
+    UPDATE counters SET photos = photos + (new.content NOT NULL), file_changes = file_changes + 1;
     DELETE FROM vanished WHERE content = new.content;
 """
 _LEAVING = """
-    UPDATE counters SET photos = photos - (old.content NOT NULL);
+    UPDATE counters SET photos = photos - (old.content NOT NULL), file_changes = file_changes + 1;
     INSERT INTO vanished (content, path, since) SELECT old.content, old.path, strftime('%s')
         WHERE old.content NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE content = old.content);
 """
@@ -112,8 +112,9 @@ def version_2(db: Database) -> None:
     _create(db, "models", "role", role=str, fingerprints=str, own_ranker=int, checksum=bytes, file=bytes)
     _create(db, "topics", "name", name=str, checksum=bytes, dictionary=bytes)
     _create(db, "parts", "last", after=int, last=int, pictures=int, file=str, layout=str, checksum=str, outdated=int)
-    _create(db, "counters", None, photos=int, removals=int, rewrites=int, folder_changes=int)
-    db.table("counters").insert({"photos": 0, "removals": 0, "rewrites": 0, "folder_changes": 0})
+    counters = "photos", "removals", "rewrites", "folder_changes", "file_changes"
+    _create(db, "counters", None, (), **dict.fromkeys(counters, int))
+    db.table("counters").insert(dict.fromkeys(counters, 0))
     for statement in _RECORD.split(";"):
         db.execute(statement)
     for event, statements in _TRIGGERS.items():

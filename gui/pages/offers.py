@@ -67,5 +67,5 @@ class NetworkOffer(QFrame):
 
     def _cost(self) -> str:
         download, seconds = self._state.cost(self._network)
-        size = f"A download of {download / 1e6:,.0f} MB" if download else "No download"
-        return f"{size}, then about {phrases.duration(seconds)} for your photos." if seconds else f"{size}."
+        size = f"A download of {download / 1e6:,.0f} MB." if download else "The model is already here."
+        return f"{size} About {phrases.duration(seconds)} for your photos." if seconds else size

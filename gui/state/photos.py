@@ -37,7 +37,7 @@ class Filter:
         if self.text:
             terms = Terms(self.text)
             above = sorted((str(root.path.parent) for root in catalogue.status.folders), key=len)
-            chosen = chosen.where(lambda path: bool(terms.mention(_from_library_folder(path, above))))
+            chosen = chosen.where(lambda path: terms.are_in(_from_library_folder(path, above)))
         chosen = chosen.by_name() if self.by_name else chosen
         return Shown(chosen, chosen.place_of(current.path) if current else None)
 
