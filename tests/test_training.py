@@ -28,7 +28,9 @@ def folder(tmp_path_factory):
     return folder
 
 
-def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick):
+def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick, monkeypatch):
+    monkeypatch.setattr("inlier.engine.training.validation._WARPS", 16)
+    monkeypatch.setattr("inlier.engine.training.draft._PER_PAIR_PHOTO", 600)
     model, findings = train(folder, features=40_000)
     assert model.provenance.keys() == PROCEDURES.keys() - {"verdicts"}
     assert model.ranker.judges == shipped_model().ranker.judges

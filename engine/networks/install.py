@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from inlier.engine.control import Cancelled, Control
 from inlier.engine.digest import digest_of
@@ -18,6 +17,7 @@ from inlier.engine.networks.checkpoint import Checkpoint
 from inlier.engine.networks.download import download
 from inlier.engine.networks.runtime import Encoder
 from inlier.engine.results import Network, OnProgress, Progress, Stage
+from inlier.engine.waiting import holding
 
 _ARCHITECTURES = {Network.LOOKALIKES: dinov2, Network.WORDS: siglip}
 _CONVERTED_SHARE = 0.3  # of the download's size
@@ -26,7 +26,7 @@ _CONVERTED_SHARE = 0.3  # of the download's size
 def install(network: Network, source: Path | None, control: Control, on_progress: OnProgress) -> str:
     """Take a network from a folder, or with None from the hub, unless it is here already. Return its basis."""
     basis = _basis_in(source, network) if source else published_basis(network)
-    with _explaining_errors(), _locked(network, control, on_progress):
+    with _explaining_errors(), holding(home() / f"{network}.lock", control, on_progress):
         if _is_sound(basis):
             return basis
         downloads = home() / f"{network}.download"
@@ -100,23 +100,6 @@ def _convert(network: Network, source: Path, target: Path, control: Control, on_
         ) from error
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
-
-
-@contextmanager
-def _locked(network: Network, control: Control, on_progress: OnProgress) -> Iterator[None]:
-    """Wait for any other window or command that is getting the same network."""
-    home().mkdir(parents=True, exist_ok=True)
-    lock = FileLock(home() / f"{network}.lock")
-    while not lock.is_locked:
-        control.checkpoint()
-        try:
-            lock.acquire(timeout=0.2)
-        except Timeout:
-            on_progress(Progress(Stage.WAITING))
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from filelock import FileLock, Timeout
 from sqlite_utils import Database
 
 from inlier.engine.control import Control
@@ -18,6 +17,7 @@ from inlier.engine.store import decisions, version1
 from inlier.engine.store.connection import FILE_NAME, INDEXING_LOCK, Store
 from inlier.engine.store.packing import PAGE_SIZE
 from inlier.engine.store.schema import MIGRATIONS
+from inlier.engine.waiting import holding
 
 _GROWTH = 0.1  # of the file; twice what the new indexes and the spare room in their pages take
 _LOG_BYTES = 50_000_000  # for the log of one transaction, with room to spare
@@ -46,22 +46,12 @@ def upgrade(store: Store, control: Control, on_progress: OnProgress) -> None:
     if store.version == 1:
         _require_room(store)
     store.require_writable()
-    lock = FileLock(store.file.with_name(INDEXING_LOCK))
-    with store.explaining_errors():
-        while not lock.is_locked:
-            control.checkpoint()
-            try:
-                lock.acquire(timeout=0.2)
-            except Timeout:
-                on_progress(Progress(Stage.WAITING))
-        try:
-            create_tables(store)
-            version1.take_over(store, control, on_progress)
-            with store.writing() as writer:
-                decisions.save_copy(writer)
-            store.release_space()
-        finally:
-            lock.release()
+    with store.explaining_errors(), holding(store.file.with_name(INDEXING_LOCK), control, on_progress):
+        create_tables(store)
+        version1.take_over(store, control, on_progress)
+        with store.writing() as writer:
+            decisions.save_copy(writer)
+        store.release_space()
 
 
 def create_tables(store: Store) -> None:

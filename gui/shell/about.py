@@ -12,13 +12,15 @@ from inlier.gui.widgets import dialogs, theme
 _LICENCES = """\
 Qt and PySide6: LGPL 3
 OpenCV, hnswlib, sqlite-utils: Apache 2.0
+ONNX, safetensors, SentencePiece, huggingface_hub: Apache 2.0
+The DINOv2 and SigLIP models, if downloaded: Apache 2.0
 NumPy, Numba, llvmlite, xxhash: BSD
 LLVM: Apache 2.0 with LLVM exceptions
 Pillow: MIT-CMU
 pillow-heif: BSD; its builds, with libheif and x265: GPL 2
 pillow-jxl-plugin: GPL 3; libjxl: BSD
 rawpy: MIT; LibRaw: LGPL 2.1
-Typer, Rich, platformdirs, watchfiles, filelock, xattr, CFFI: MIT
+ONNX Runtime, Typer, Pydantic, Rich, platformdirs, watchfiles, filelock, xattr, CFFI: MIT
 Material Design Icons: Apache 2.0"""
 
 
