@@ -17,7 +17,7 @@ UNUSED_MODULES = [
     "IPython", "PIL.ImageQt", "PIL.ImageTk", "PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtOpenGL", "_pytest",
     "curses", "markdown_it", "mypy", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "numba.testing",
     "numba.tests", "numpy.f2py", "pandas", "pip", "pkg_resources", "pydoc_data", "pygments", "pytest", "readline",
-    "setuptools", "tkinter", "yaml",
+    "setuptools", "tkinter",
 ]  # fmt: skip
 UNUSED_FILES = ["*/translations/*", "cv2/data/*", "*opencv_videoio_ffmpeg*", "*opengl32sw.dll", "*Qt6Pdf*", "*QtPdf*"]
 QT_PLUGINS = [
