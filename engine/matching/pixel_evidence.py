@@ -27,10 +27,8 @@ def shows_enough(alignment: Alignment) -> bool:
 
 
 def rules_out_one_exposure(alignment: Alignment) -> bool:
-    detailed = _detailed(alignment)
-    return shows_enough(alignment) and count(detailed & (alignment.tiles.best > AGREES)) < _LEAST_AGREEING * count(
-        detailed
-    )
+    agrees = alignment.tiles.best[_detailed(alignment)] > AGREES
+    return len(agrees) >= _FEWEST_CORNERS and count(agrees) < _LEAST_AGREEING * len(agrees)
 
 
 def _detailed(alignment: Alignment) -> np.ndarray:

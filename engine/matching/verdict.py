@@ -14,7 +14,7 @@ from inlier.engine.results import Doubt, Reason, Verdict
 
 LIKELY = 0.65  # the probability from which a match is claimed; the judges learnt on harder pairs than most
 SURE = 0.98  # and from which a thumbnail settles what the file could show better
-# The same photo is the greater claim. Bare positions never make it much more than likely.
+# The same photo is the greater claim. Bare positions never make it sure.
 SAME_PHOTO_FROM = {Look.POSITIONS: 0.8, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
 _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files are read
 _WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
