@@ -46,7 +46,7 @@ def main(folder: Path, pairs: Path, location: Path) -> None:
         search = Search(library.model, library._store, library._index.current(), library._networks, Control())
         for asked, answers in questions(pictures_in(folder), groups):
             with library._store.reading() as reader:
-                examined = search.for_picture(PictureQuery(asked, library.model.extractor), reader, top=250)
+                examined = search.for_picture(PictureQuery.read(asked, library.model.extractor), reader, top=250)
             pictures, evidence, odds = examined.candidates
             right = np.isin(pictures, [picture_of[path] for path in answers])
             known = {RIGHT: right, "appearance": log_appearance(evidence)}

@@ -80,7 +80,7 @@ def main(source: Path, queries: Path, work: Path) -> None:
         row("Opening the index", f"{time.perf_counter() - began:.1f} s")
         library.warm_up()
         costs = []
-        for query in (PictureQuery(picture, library.model.extractor) for picture in pictures):
+        for query in (PictureQuery.read(picture, library.model.extractor) for picture in pictures):
             assert query.views and len(query.analysis.dense)  # described before the clock starts
             began = time.process_time()
             with library._store.reading() as reader:

@@ -70,7 +70,7 @@ def graph_recall(location: Path, queries: list[Path], count: int = 100) -> float
         with library._store.reading() as reader:
             ids, stored = zip(*derived.every(reader, "dense"), strict=True)
         vectors = np.frombuffer(b"".join(stored), np.int8).reshape(len(ids), -1).astype(np.float32)
-        asked = [PictureQuery(query, library.model.extractor).analysis.dense for query in queries]
+        asked = [PictureQuery.read(query, library.model.extractor).analysis.dense for query in queries]
         exact = [np.take(ids, np.argsort(vectors @ dense)[-count:]) for dense in asked]
         found = [library._index.current().nearest(dense, count) for dense in asked]
     return mean(np.isin(wanted, some).mean() for wanted, some in zip(exact, found, strict=True))

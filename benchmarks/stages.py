@@ -23,7 +23,7 @@ if __name__ == "__main__":
         paths = {photo.picture: photo.path for photo in library.photos()}
         for question in (question for question in suite.questions if question.relevant):
             verified = answer_of(question, library.search(question.query, top=DEPTH))
-            query, index = PictureQuery(question.query, library.model.extractor), library._index.current()
+            query, index = PictureQuery.read(question.query, library.model.extractor), library._index.current()
             with library._store.reading() as reader:
                 sources = [source(query, reader, index) for source in SOURCES]
                 found = shortlist(reader, sources, library.model.ranker.shortlist, DEPTH)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from inlier.engine.api import Comparison, InlierError, is_descriptor, read_picture
+from inlier.engine.api import Comparison, InlierError, is_descriptor, read_picture, source_at
 
 _SIDE, _GAP, _MOST_LINES = 900, 16, 150
 _LINE, _OUTLINE, _SHADOW = (86, 200, 255), (255, 190, 40), (20, 20, 20)
@@ -20,7 +20,9 @@ def save_drawing(a: Path, b: Path, comparison: Comparison, out: Path) -> None:
         raise InlierError(f"The drawing is a PNG, so {out} needs a name that ends in .png.")
     if out.exists() and (out.samefile(a) or out.samefile(b) or not _is_replaceable(out)):
         raise InlierError(f"{out} is not an earlier drawing, and Inlier never replaces a picture. Choose another name.")
-    pictures = [read_picture(path, _SIDE) for path in (a, b)]
+    pictures = [
+        read_picture(source_at(*side), _SIDE) for side in ((a, comparison.query_position), (b, comparison.position))
+    ]
     scales = np.array([_SIDE / max(picture.width, picture.height) for picture in pictures])
     sizes = np.ceil([(picture.width, picture.height) for picture in pictures] * scales[:, None]).astype(int)
     height = sizes[:, 1].max()

@@ -62,7 +62,7 @@ def index(
 
 
 def status(library: LibraryOption = None, json: JsonOption = False) -> None:
-    """Show the library's folders, counts, size and skipped files."""
+    """Show the library's folders, counts, size, and the files that are not indexed."""
     with open_library(library) as opened:
         state = opened.status()
     if json:
@@ -86,6 +86,11 @@ def status(library: LibraryOption = None, json: JsonOption = False) -> None:
             show(f"offline   {away}")
     for path in state.excluded:
         show(f"excluded  {path}")
+    for medium in state.switched_off:
+        show(f"off       {medium}; `inlier enable {medium}` has them indexed")
+    if state.not_indexed:
+        kinds = ", ".join(f"{count:,} {kind or 'without an extension'}" for kind, count in state.not_indexed.items())
+        show(f"Not indexed: {kinds}")
     for skipped in state.skipped:
         show(f"skipped   {skipped.path}: {skipped.reason}")
 

@@ -41,7 +41,8 @@ _LOOKALIKES_SHOWN = 3
 
 def search(
     images: Annotated[
-        list[str] | None, typer.Argument(metavar="[IMAGE]...", help="Pictures, descriptor files, or folders.")
+        list[str] | None,
+        typer.Argument(metavar="[IMAGE]...", help="Pictures, PDFs, videos, descriptor files, or folders."),
     ] = None,
     text: Annotated[
         list[str] | None, typer.Option(metavar="WORDS", help="Search by words instead. May be repeated.")
@@ -72,7 +73,7 @@ def search(
 
 def _by_words(library: Library, texts: list[str], top: int) -> Iterator[Lookup]:
     if Network.WORDS not in library.status().networks:
-        say("Only names and folders are searched. `inlier enable words` also finds photos by what they show.")
+        say("Only names, folders and metadata are searched. `inlier enable words` also finds photos by what they show.")
     return (Lookup(text, library.search_text(text, top=top)) for text in texts)
 
 
@@ -93,7 +94,7 @@ def _show_ranking(lookup: Lookup) -> None:
     notes = lookup.caveat, results.coverage.note if results.coverage else ""
     show(" ".join(filter(None, [f"{lookup.query}: {count} of {counted(results.searched, 'photo')}.", *notes])))
     for found in matches[: len(strong) + _LOOKALIKES_SHOWN]:
-        show(f"  {found.path}  ({found.reason})")
+        show(f"  {_where(found)}  ({found.reason})")
 
 
 def _look_up(
@@ -150,11 +151,8 @@ def match(
         grounds = {"chances": comparison.chances, "evidence": comparison.evidence}
         emit({**_comparison_json(comparison), "homography": homography, **grounds})
     else:
-        show(
-            f"{comparison.verdict}: {_explanation(comparison)}"
-            if comparison.verified
-            else f"no match{_refusal(comparison)}"
-        )
+        verdict = ", ".join(filter(None, (comparison.verdict, str(comparison.position))))
+        show(f"{verdict}: {_explanation(comparison)}" if comparison.verified else f"no match{_refusal(comparison)}")
 
 
 def describe(
@@ -191,15 +189,18 @@ def _parse_region(text: str) -> tuple[int, int, int, int]:
 
 
 def _comparison_json(comparison: Comparison) -> dict[str, Any]:
-    names = "verdict", "reason", "doubt", "verified", "mirrored", "negative", "inliers"
+    names = "verdict", "reason", "doubt", "verified", "mirrored", "negative", "inliers", "page", "time"
     return {name: getattr(comparison, name) for name in names} | {
-        "relation": comparison.relation and vars(comparison.relation)
+        "relation": comparison.relation and vars(comparison.relation),
+        "query_page": comparison.query_position.page,
+        "query_time": comparison.query_position.time,
     }
 
 
 def _match_json(found: Match) -> dict[str, Any]:
     photo = found.photo
-    facts = {"width": photo.width, "height": photo.height, "online": photo.online, "damaged": photo.damaged}
+    facts = {name: getattr(photo, name) for name in ("width", "height", "online", "damaged")}
+    facts |= {name: getattr(photo, name) for name in ("taken", "camera", "place", "caption", "keywords", "rating")}
     return {"path": str(photo.path), "score": round(found.score, 5), **_comparison_json(found), **facts}
 
 
@@ -220,10 +221,15 @@ def _lookup_json(lookup: Lookup) -> dict[str, Any]:
     }
 
 
+def _where(found: Match) -> str:
+    return str(found.path) if found.photo.is_still else f"{found.path}, {found.position}"
+
+
 def _explanation(comparison: Comparison) -> str:
     how = comparison.relation or ("mirrored" if comparison.mirrored else None)
     points = counted(comparison.inliers, "matching point") if comparison.inliers else None
-    parts = comparison.reason, how, "negative" if comparison.negative else None, points, comparison.doubt
+    yours = f"from the query, {comparison.query_position}" if str(comparison.query_position) else None
+    parts = comparison.reason, how, "negative" if comparison.negative else None, points, yours, comparison.doubt
     return "; ".join(str(part) for part in parts if part)
 
 
@@ -244,6 +250,7 @@ def _show_lookup(lookup: Lookup) -> None:
     if place := lookup.results.place:
         show(f"  Taken near {place[0]:.5f}, {place[1]:.5f}")
     for found in verified:
-        show(f"  {found.verdict:<12}  {found.path}  ({_explanation(found)}{'' if found.photo.online else '; offline'})")
+        offline = "" if found.photo.online else "; offline"
+        show(f"  {found.verdict:<12}  {_where(found)}  ({_explanation(found)}{offline})")
     for found in () if verified else matches[:_LOOKALIKES_SHOWN]:
-        show(f"  {found.verdict:<12}  {found.path} {_refusal(found)}".rstrip())
+        show(f"  {found.verdict:<12}  {_where(found)} {_refusal(found)}".rstrip())

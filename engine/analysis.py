@@ -14,13 +14,16 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.lengths import MOST_FEATURES
 from inlier.engine.cdvs.relevance import FILE_FACTORS, LIBRARY_FACTORS, Relevance
 from inlier.engine.cdvs.scfv import Fisher, Scfv
-from inlier.engine.images.decode import Picture, Source, decode
+from inlier.engine.images.decode import decode
+from inlier.engine.images.document import Picture
 from inlier.engine.matching.whole_frame import Sketch, whole_frame_copy
 from inlier.engine.model.extractor import Extractor
+from inlier.engine.results import Source
 from inlier.engine.signatures.dense import dense_vector
 
 STORED_FEATURES = 500
 QUERY_FEATURES = 1000
+_FRAME_FEATURES = 300  # frames overlap, so more of them find more than more features of each would
 # Of the wanted width. The first blur hides the difference, and an eighth of a 12-megapixel JPEG then needs no resizing.
 ENOUGH = 0.78
 _MOST_IN_PANORAMA = 8000
@@ -80,6 +83,10 @@ class Analysis:
     picture: Picture
     extractor: Extractor
     count: int = STORED_FEATURES
+
+    @classmethod
+    def for_library(cls, picture: Picture, extractor: Extractor) -> Analysis:
+        return cls(picture, extractor, STORED_FEATURES if picture.position.time is None else _FRAME_FEATURES)
 
     @cached_property
     def extraction(self) -> Extraction:

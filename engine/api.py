@@ -14,7 +14,7 @@ from inlier.engine.errors import (
 )
 from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.indexing.scanning import pictures_in
-from inlier.engine.library import Library, Source, describe, descriptor, match, read_picture, repair, seconds_to_fill
+from inlier.engine.library import Library, describe, descriptor, match, read_picture, repair, seconds_to_fill
 from inlier.engine.networks.catalogue import download_size
 from inlier.engine.paths import default_location, printable
 from inlier.engine.report import group_as_json, is_table, write_csv, write_groups_csv
@@ -25,15 +25,18 @@ from inlier.engine.results import (
     Doubt,
     DuplicateGroup,
     Enabled,
+    Excerpt,
     Factor,
     Folder,
     IndexReport,
     Match,
+    Medium,
     Member,
     Network,
     OnProgress,
     Photo,
     PhotoTopics,
+    Position,
     Progress,
     Reason,
     Region,
@@ -42,10 +45,13 @@ from inlier.engine.results import (
     Results,
     Role,
     Skipped,
+    Source,
     Stage,
     Status,
     Topic,
     Verdict,
+    clock_time,
+    source_at,
 )
 from inlier.engine.reviews.lookup import Lookup, Outcome
 from inlier.engine.reviews.review import Review
@@ -55,11 +61,12 @@ from inlier.engine.store.photo_list import PhotoList
 
 __all__ = [
     "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
-    "Coverage", "Description", "Doubt", "DuplicateGroup", "Enabled", "Factor", "Folder", "IndexReport", "InlierError",
-    "Library", "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup", "Match", "Member", "Network",
-    "NetworkUnavailable", "OnProgress", "Outcome", "Photo", "PhotoList", "PhotoTopics", "Progress", "Reason", "Region",
-    "Relation", "RepairReport", "Results", "Review", "Role", "Skipped", "Source", "Stage", "Status", "Terms", "Topic",
-    "UnreadablePicture", "UnsafeRemoval", "Verdict", "default_location", "describe", "descriptor", "download_size",
-    "group_as_json", "is_descriptor", "is_library", "is_table", "match", "pictures_in", "printable", "read_picture",
-    "repair", "seconds_to_fill", "write_csv", "write_groups_csv",
+    "Coverage", "Description", "Doubt", "DuplicateGroup", "Enabled", "Excerpt", "Factor", "Folder", "IndexReport",
+    "InlierError", "Library", "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup", "Match", "Medium", "Member",
+    "Network", "NetworkUnavailable", "OnProgress", "Outcome", "Photo", "PhotoList", "PhotoTopics", "Position",
+    "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role", "Skipped", "Source",
+    "Stage", "Status", "Terms", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict", "clock_time",
+    "default_location", "describe", "descriptor", "download_size", "group_as_json", "is_descriptor", "is_library",
+    "is_table", "match", "pictures_in", "printable", "read_picture", "repair", "seconds_to_fill", "source_at",
+    "write_csv", "write_groups_csv",
 ]  # fmt: skip

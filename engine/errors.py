@@ -15,6 +15,10 @@ class PassingFault(UnreadablePicture):
     """A file could not be read for a cause that may pass: memory, the disk, the network or another program's lock."""
 
 
+class PastLimit(UnreadablePicture):
+    """A file is larger or longer than Inlier takes, or needs too much time or memory."""
+
+
 class BadDescriptor(UnreadablePicture):
     """A descriptor file is cut, garbled, too new, or was made with other tables."""
 

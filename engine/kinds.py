@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from inlier.engine.images.metadata import Metadata
 from inlier.engine.results import Network, Stage
 
 if TYPE_CHECKING:
@@ -48,14 +49,35 @@ class Facts(NamedTuple):
 
     width: int
     height: int
-    taken: str | None
-    camera: str | None
-    latitude: float | None
-    longitude: float | None
-    damaged: bool
+    taken: str | None = None
+    camera: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    damaged: bool = False
+    exposed: str | None = None
+    caption: str | None = None
+    keywords: str | None = None  # one on each line
+    rating: int | None = None
+    page: int | None = None
+    time: float | None = None
+    pages: int | None = None
+    duration: float | None = None
+
+    def with_metadata(self, metadata: Metadata) -> Facts:
+        latitude, longitude = metadata.place or (None, None)
+        return self._replace(
+            taken=metadata.taken.isoformat() if metadata.taken else None,
+            camera=metadata.camera,
+            latitude=latitude,
+            longitude=longitude,
+            exposed=metadata.exposed.isoformat() if metadata.exposed else None,
+            caption=metadata.caption,
+            keywords="\n".join(metadata.keywords) or None,
+            rating=metadata.rating,
+        )
 
     def to_bytes(self) -> bytes:
-        return json.dumps(self).encode()
+        return json.dumps(self, separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Facts:
@@ -63,10 +85,10 @@ class Facts(NamedTuple):
 
 
 def _metadata(analysis: Analysis) -> bytes:
-    picture, metadata = analysis.picture, analysis.picture.metadata
-    taken = metadata.taken.isoformat() if metadata.taken else None
-    latitude, longitude = metadata.place or (None, None)
-    return Facts(picture.width, picture.height, taken, metadata.camera, latitude, longitude, picture.damaged).to_bytes()
+    picture = analysis.picture
+    facts = Facts(picture.width, picture.height, damaged=picture.damaged, **picture.position._asdict())
+    facts = facts._replace(pages=picture.pages, duration=picture.duration)
+    return facts.with_metadata(picture.metadata).to_bytes()
 
 
 def _thumbnail(analysis: Analysis) -> bytes:

@@ -22,6 +22,7 @@ from inlier.engine.results import (
     Description,
     DuplicateGroup,
     IndexReport,
+    Medium,
     Member,
     Network,
     OnProgress,
@@ -29,6 +30,7 @@ from inlier.engine.results import (
     Region,
     RepairReport,
     Results,
+    Source,
     Stage,
     Status,
 )
@@ -39,7 +41,7 @@ from inlier.engine.store.photo_list import PhotoList
 
 if TYPE_CHECKING:
     from inlier.engine.analysis import Analysis
-    from inlier.engine.images.decode import Picture
+    from inlier.engine.images.document import Picture
     from inlier.engine.index.live import LiveIndex
     from inlier.engine.indexing.models import ModelFile
     from inlier.engine.model.file import Model
@@ -49,7 +51,6 @@ if TYPE_CHECKING:
     from inlier.engine.topics.browsing import Topics
 
 PathLike = str | os.PathLike[str]
-Source = PathLike | bytes  # a picture or descriptor file, or its bytes
 
 
 def _ignore(_: object) -> None:
@@ -164,6 +165,13 @@ class Library:
         switch(self._store, Network(network), None)
         self.rest()
 
+    def switch(self, medium: Medium | str, is_on: bool) -> None:
+        """Index PDFs or videos from the next `index` on; or forget them, and pass over them from now on."""
+        from inlier.engine.indexing.folders import switch
+
+        switch(self._store, Medium(medium), is_on)
+        self._drop_what_was_given_up()
+
     def rest(self) -> None:
         """Free the memory of the networks and their vectors, until a search needs them again."""
         from inlier.engine.memory import release_freed_memory
@@ -212,7 +220,10 @@ class Library:
         region: tuple[int, int, int, int] | None = None,
         control: Control | None = None,
     ) -> Results:
-        """Find the best matches, filled up with `similar` ones. Raise Cancelled if `control` is cancelled."""
+        """Find the best matches, filled up with `similar` ones. Raise Cancelled if `control` is cancelled.
+
+        Each page or distinct frame of the query is searched for, and each file is listed once, by its best picture.
+        """
         live = self._index  # its files open while the kernels load
         from inlier.engine.search.pipeline import Search
 
@@ -228,7 +239,7 @@ class Library:
     def search_text(
         self, text: str, *, top: int = 50, most_weak: int | None = None, folder: PathLike | None = None
     ) -> Results:
-        """Find photos by their names and folders and, if words are switched on, by what they show."""
+        """Find photos by their names, folders and metadata and, if words are switched on, by what they show."""
         from inlier.engine.search.listing import Listing
         from inlier.engine.search.meaning import by_words
 

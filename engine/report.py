@@ -12,7 +12,7 @@ from inlier.engine.reviews.lookup import Lookup
 
 _COLUMNS = [
     "query", "outcome", "rank", "path", "verdict", "relation", "mirrored", "inliers", "score", "width", "height",
-    "taken", "online", "note", "reason", "doubt", "negative",
+    "taken", "online", "note", "reason", "doubt", "negative", "page", "time", "query page", "query time",
 ]  # fmt: skip
 _GROUP_COLUMNS = ["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"]
 
@@ -39,11 +39,15 @@ def _cells(rank: int, match: Match) -> dict[str, object]:
         "score": f"{match.score:.3f}",
         "width": photo.width,
         "height": photo.height,
-        "taken": photo.taken,
+        "taken": photo.taken and photo.taken.replace(microsecond=0),
         "online": photo.online,
         "reason": match.reason,
         "doubt": match.doubt,
         "negative": match.negative,
+        "page": match.page,
+        "time": match.time,
+        "query page": match.query_position.page,
+        "query time": match.query_position.time,
     }
 
 

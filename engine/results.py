@@ -1,6 +1,7 @@
 """What the API returns. Positions are pixels of the upright original, with pixel centres at whole numbers."""
 
 import math
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +20,54 @@ class Region(NamedTuple):
     y: int
     width: int
     height: int
+
+
+class Position(NamedTuple):
+    """Where a picture is in its file. A still has neither."""
+
+    page: int | None = None  # from 1
+    time: float | None = None  # seconds from the start
+
+    def __str__(self) -> str:
+        if self.time is not None:
+            return f"at {clock_time(self.time)}"
+        return f"page {self.page}" if self.page else ""
+
+
+def clock_time(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
+
+
+File = str | os.PathLike[str] | bytes  # a path, or a file's bytes
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """One page of a document, or the frame that a video shows at some time."""
+
+    file: File
+    page: int | None = None
+    time: float | None = None
+
+    @property
+    def position(self) -> Position:
+        return Position(self.page, self.time)
+
+
+Source = File | Excerpt
+
+
+def source_at(file: File, position: Position) -> Source:
+    return file if position == Position() else Excerpt(file, *position)
+
+
+class Medium(StrEnum):
+    """A kind of file. They are indexed in this order, and all but photos can be switched off."""
+
+    PHOTOS = "photos"
+    PDFS = "pdfs"
+    VIDEOS = "videos"
 
 
 class Verdict(StrEnum):
@@ -42,7 +91,7 @@ class Reason(StrEnum):
     FORM = "same form, different content"
     UNSETTLED = "the thumbnail can't settle it"
     LOOKALIKE = "it only looks alike"
-    NAME = "its name or folder has the words"
+    NAME = "its name, folder or metadata has the words"
     WORDS = "it fits the words"
     WEAK = "it hardly fits the words"
 
@@ -66,11 +115,11 @@ class Doubt(StrEnum):
 
 @dataclass(frozen=True)
 class Photo:
-    """One file of a library."""
+    """One file of a library, by one of its pictures: a still's only one, a page, or a frame."""
 
     path: Path
     content: int  # shared by files with the same bytes
-    picture: int  # the one that the content shows
+    picture: int
     width: int
     height: int
     file_size: int
@@ -80,6 +129,27 @@ class Photo:
     place: tuple[float, float] | None  # latitude and longitude
     damaged: bool
     online: bool  # as of the last refresh; in search results, as of now
+    page: int | None = None  # from 1
+    time: float | None = None  # seconds from the start
+    pages: int | None = None  # of the whole file, like the seconds of `duration`
+    duration: float | None = None
+    exposed: datetime | None = None  # `taken`, if the camera's own tag gives it
+    caption: str | None = None
+    keywords: tuple[str, ...] = ()
+    rating: int | None = None  # from one star to five
+
+    @property
+    def position(self) -> Position:
+        return Position(self.page, self.time)
+
+    @property
+    def is_still(self) -> bool:
+        return self.position == Position()
+
+    @property
+    def source(self) -> Source:
+        """What to read or search with, for this very picture."""
+        return source_at(self.path, self.position)
 
     @property
     def date(self) -> datetime:
@@ -134,6 +204,17 @@ class Comparison:
     outline: np.ndarray = field(repr=False)  # (query, picture) x corner x (x, y): the area that they share
     chances: Mapping[str, float] = field(repr=False)  # of each explanation, if the pair was judged
     evidence: Mapping[str, float] = field(repr=False)  # on which it was judged
+    # The pictures that were compared, in a file that has several.
+    position: Position = field(default=Position(), kw_only=True)
+    query_position: Position = field(default=Position(), kw_only=True)
+
+    @property
+    def page(self) -> int | None:
+        return self.position.page
+
+    @property
+    def time(self) -> float | None:
+        return self.position.time
 
     @property
     def verified(self) -> bool:
@@ -245,12 +326,15 @@ class Status:
     bytes_on_disk: int
     awaiting_model: int | None  # while the library moves to another model: the photos still to be read
     networks: Mapping[Network, Enabled]
+    switched_off: tuple[Medium, ...]
+    not_indexed: Mapping[str, int]  # the other files in the folders, counted by extension; the commonest first
 
 
 class Stage(StrEnum):
     SCANNING = "Looking for photos"
     PREPARING = "Getting ready"
     READING = "Indexing"
+    PAGING = "Indexing PDFs and videos"
     COMPLETING = "Bringing photos up to date"
     REMODELLING = "Moving to the new model"
     SAVING = "Finishing"

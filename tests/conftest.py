@@ -8,7 +8,7 @@ import samples
 import tiny_networks
 from hub import serving
 from inlier.engine.api import Library, Network
-from inlier.engine.indexing.worker import make
+from inlier.engine.indexing.worker import Worker
 from inlier.engine.model.file import Model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -61,10 +61,10 @@ def hub(tiny, monkeypatch):
 
 class _InProcessWorkers:
     def __init__(self, _count, model, _lock):
-        self._extractor = cache(lambda: Model.from_bytes(model).extractor)
+        self._worker = cache(lambda: Worker(Model.from_bytes(model).extractor, nullcontext()))
 
-    def read(self, source, kinds):
-        return make(source, kinds, self._extractor(), nullcontext())
+    def ask(self, request):
+        return self._worker().answer(request)
 
     def stop(self):
         pass

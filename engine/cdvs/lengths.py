@@ -1,8 +1,9 @@
 """The six lengths of a descriptor file, and how to know one."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
+
+from inlier.engine.results import Excerpt, Source
 
 MAGIC = b"INLD"
 DESCRIPTOR_EXTENSION = ".inlier"
@@ -31,7 +32,9 @@ DESCRIPTOR_SIZES = tuple(BY_NAME)
 MOST_FEATURES = LENGTHS[-1].most_features
 
 
-def is_descriptor(source: str | os.PathLike[str] | bytes) -> bool:
+def is_descriptor(source: Source) -> bool:
+    if isinstance(source, Excerpt):
+        return False
     if isinstance(source, bytes):
         return source.startswith(MAGIC)
     try:

@@ -11,7 +11,8 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from inlier.engine.disk import is_placeholder
-from inlier.engine.images.formats import EXTENSIONS, RAW_EXTENSIONS
+from inlier.engine.images.formats import EXTENSIONS, LAYERED_EXTENSIONS, RAW_EXTENSIONS, STILL_EXTENSIONS
+from inlier.engine.indexing.company import TAKEOUT_LONGEST
 
 if sys.platform == "darwin":
     from xattr import getxattr, listxattr
@@ -23,7 +24,7 @@ _NOTE_EXTENSIONS = {".csv", ".htm", ".html", ".ini", ".ion", ".json", ".md", ".t
 _LARGEST_NOTE = 20_000_000  # bytes; a Picasa file or a list of captions for 100,000 photos is smaller
 _NAME_END = re.compile("|".join(re.escape(extension) + r"\b" for extension in EXTENSIONS))
 _TAKEOUT_NUMBERED = re.compile(r"(.+?)\..+(\(\d+\))\.json")  # a.jpg(1).json belongs to a(1).jpg
-_TAKEOUT_LONGEST = 46  # characters of a photo's name that its JSON file keeps
+_DEVELOPED = STILL_EXTENSIONS - RAW_EXTENSIONS - LAYERED_EXTENSIONS
 _FINDER_TAGS = "com.apple.metadata:"
 _OWN_ATTRIBUTES = ("user.xdg.", "user.baloo.", "user.DosStream.", _FINDER_TAGS)  # tags, comments and ratings
 _FOLDERS_KEPT = 256
@@ -62,7 +63,7 @@ class _Folder:
     def companions_of(self, photo: Path) -> dict[str, Path]:
         """Give each by its role, which is the same for the like companion of a photo with another name."""
         name, stem = _folded(photo.name), _folded(photo.stem)
-        named = [*self._by_stem.get(stem, ()), *self._by_stem.get(name[:_TAKEOUT_LONGEST], ())]
+        named = [*self._by_stem.get(stem, ()), *self._by_stem.get(name[:TAKEOUT_LONGEST], ())]
         found = {_folded(file.name).replace(stem, "*", 1): file for file in named if file != photo}
         notes = (file for file in self._by_mention.get(name, ()) if file not in named)
         return found | {f"{name} in {_folded(file.name)}": file for file in notes}
@@ -126,7 +127,7 @@ def _attributes(file: Path) -> set[tuple[str, bytes]]:
 
 
 def _is_developed(name: str) -> bool:
-    return _extension(name) in EXTENSIONS and _extension(name) not in RAW_EXTENSIONS
+    return _extension(name) in _DEVELOPED
 
 
 def _extension(name: str) -> str:

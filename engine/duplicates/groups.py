@@ -4,6 +4,8 @@ import os
 from collections import defaultdict
 from functools import partial
 
+import numpy as np
+
 from inlier.engine.control import Control
 from inlier.engine.disk import is_at_hand
 from inlier.engine.duplicates.families import Family, families
@@ -29,11 +31,14 @@ def find_groups(
         for photo in photos.by_path(reader):
             files[photo.picture].append(photo)
         dismissed, kept_twins = decided.dismissed(reader), decided.kept_twins(reader)
-    finder, links = VersionFinder(store, index, model), []
-    for done, picture in enumerate(files):
+        of_many = photos.pages_and_frames(reader)
+    # One shared page or frame says nothing of the rest, so only stills have versions.
+    stills = dict.fromkeys(picture for picture in files if picture not in of_many)
+    finder, links = VersionFinder(store, index._replace(alive=index.alive & ~np.isin(index.ids, [*of_many])), model), []
+    for done, picture in enumerate(stills):
         control.checkpoint()
-        on_progress(Progress(Stage.COMPARING, done, len(files)))
-        links += [link for link in finder.links_of(picture) if link.whole in files and link.part in files]
+        on_progress(Progress(Stage.COMPARING, done, len(stills)))
+        links += [link for link in finder.links_of(picture) if link.whole in stills and link.part in stills]
 
     inspector, safety = Inspector(), Safety(store)
     linked = {picture for link in links for picture in (link.whole, link.part)}

@@ -36,7 +36,7 @@ def choose_keeper(
         "is in colour": _best_by(lambda photo: _has_colour(thumbnail(photo.picture))),
         "is not heavily compressed": lambda rivals: _unwrecked(rivals, inspector),
         "has the most real detail": lambda rivals: _sharpest(rivals, inspector),
-        "has the camera's metadata": _best_by(lambda photo: sum(map(bool, (photo.taken, photo.camera, photo.place)))),
+        "has the camera's metadata": _best_by(lambda photo: sum(map(bool, (photo.exposed, photo.camera, photo.place)))),
         "is in the richer format": _best_by(lambda photo: bool(inspector.ask(lambda it: it.is_deep, photo))),
         "is the oldest": _oldest,
         "is the largest file": _best_by(lambda photo: photo.file_size),

@@ -22,7 +22,7 @@ from inlier.engine.results import Photo
 
 _WEBP_QUALITY = 70  # a WebP file does not record its own; this is just below the encoder's default
 _DEEP_FORMATS = ("HEIF", "AVIF", "JXL")
-_GARBLED = (ValueError, SyntaxError, struct.error)  # how Pillow reports garbled headers and tags
+_GARBLED = (IndexError, ValueError, SyntaxError, struct.error)  # how Pillow reports garbled headers and tags
 _OPEN_AT_ONCE = 4  # each may hold a whole picture
 
 

@@ -35,9 +35,9 @@ class Rivalry:
         return not link.pages or bool(self._inspector.ask(partial(pages_agree, link.homography), whole, part))
 
     def _one_of_each_time(self, family: Family) -> Collection[Photo]:
-        dated = (photo for picture in family.members if (photo := self._photos[picture]).taken)
+        dated = (photo for picture in family.members if (photo := self._photos[picture]).exposed)
         by_size = sorted(dated, key=lambda photo: (photo.picture in family.full_frames, photo.area))
-        return {(photo.taken, self._fraction(photo)): photo for photo in by_size}.values()
+        return {(photo.exposed, self._fraction(photo)): photo for photo in by_size}.values()
 
     def _fraction(self, photo: Photo) -> str:
         """The digits after the second, which tell the frames of a burst apart. Empty if they are unknown."""
@@ -47,13 +47,13 @@ class Rivalry:
         return self._fractions[photo.picture]
 
     def _are_of_one_moment(self, a: Photo, b: Photo) -> bool:
-        assert a.taken and b.taken
+        assert a.exposed and b.exposed
         fractions = self._fraction(a), self._fraction(b)
         if all(fractions) and fractions[0].rstrip("0") != fractions[1].rstrip("0"):
             return False
-        if a.taken == b.taken:
+        if a.exposed == b.exposed:
             return True
-        if not may_be_one_moment(a.taken, b.taken):
+        if not may_be_one_moment(a.exposed, b.exposed):
             return False
         # A corrected time zone looks like this, but so does an hourly time-lapse.
         if (pair := (a.picture, b.picture)) not in self._proofs:

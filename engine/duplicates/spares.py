@@ -12,7 +12,7 @@ from inlier.engine.duplicates.keeper import choose_keeper, is_smaller
 from inlier.engine.duplicates.original import Inspector, Original
 from inlier.engine.duplicates.safety import Safety
 from inlier.engine.duplicates.shrinking import have_one_shape, is_shrunk_from
-from inlier.engine.images.formats import RAW_EXTENSIONS
+from inlier.engine.images.formats import LAYERED_EXTENSIONS, RAW_EXTENSIONS
 from inlier.engine.results import DuplicateGroup, Member, Photo, Role
 
 _COVERS_TRIED = 3  # so that the work stays linear in a group of hundreds
@@ -76,12 +76,12 @@ def _original_of(photo: Photo, versions: list[Photo], inspector: Inspector) -> t
 
 
 def _may_cover(larger: Photo, photo: Photo) -> bool:
-    """A RAW file covers nothing and is never covered: each program develops it differently."""
+    """A RAW or layered file covers nothing and is never covered: only some programs can show it as intended."""
     return (
         is_smaller(photo, larger)
         and have_one_shape((photo.width, photo.height), (larger.width, larger.height))
         and not larger.damaged
-        and not {larger.path.suffix.lower(), photo.path.suffix.lower()} & RAW_EXTENSIONS
+        and not {larger.path.suffix.lower(), photo.path.suffix.lower()} & (RAW_EXTENSIONS | LAYERED_EXTENSIONS)
     )
 
 

@@ -31,7 +31,7 @@ def pair_rate(suite: Suite, library: Library, on_progress: OnProgress, weights: 
     """True positives at 1% false positives, by the weight of the inliers."""
 
     def by_picture(query: Path, stored: list[Features]) -> list[float]:
-        views = PictureQuery(query, library.model.extractor).views
+        views = PictureQuery.read(query, library.model.extractor).views
         return [max(fit_geometry(view.features, features).weight for view in views) for features in stored]
 
     photos = {photo.path: photo for photo in library.photos()}

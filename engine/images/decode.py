@@ -1,75 +1,30 @@
-"""The one decoder: a file to upright sRGB pixels, for features, thumbnails and views."""
+"""The one way in: a file of any format to upright sRGB pixels, for features, thumbnails and views.
 
-import errno
+The readers of the rarer formats are imported when a file needs them, since together they take half a second to load.
+"""
+
 import io
-import math
 import os
 import stat
 import warnings
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
-import numpy as np
-import pillow_heif
-from PIL import AvifImagePlugin, Image, UnidentifiedImageError
-from PIL.ExifTags import Base
-from pillow_jxl import JpegXLImagePlugin
+from inlier.engine.errors import UnreadablePicture
+from inlier.engine.images.document import Document, Picture, Tick
+from inlier.engine.images.faults import NOT_A_PICTURE, explaining_faults
+from inlier.engine.images.formats import MEDIUM_OF_EXTENSION, RAW_EXTENSIONS, SIGNATURE_BYTES, medium_of_start
+from inlier.engine.images.raster import Need, ScaleFor
+from inlier.engine.images.stills import is_animation, open_image, still_of
+from inlier.engine.results import Excerpt, File, Medium, Position, Source
 
-from inlier.engine.errors import PassingFault, UnreadablePicture
-from inlier.engine.images.colour import eight_bit, opaque_srgb
-from inlier.engine.images.containers import jpeg_has_hole
-from inlier.engine.images.formats import PIXEL_LIMIT, RAW_EXTENSIONS
-from inlier.engine.images.jxl import jxl_pixels
-from inlier.engine.images.metadata import Metadata, read_metadata
-from inlier.engine.images.raw import open_raw
-
-Source = str | os.PathLike[str] | bytes
-ScaleFor = Callable[[int, int], float]  # the share of a picture's width and height that the caller needs
-
-LARGE = 40_000_000  # pixels held at once
-_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JXL", "JPEG2000")
-_TOO_LARGE = f"it has more than {PIXEL_LIMIT // 10**6} megapixels"
-NO_MEMORY = "there is not enough memory to decode it"
-_END_OF_JPEG = b"\xff\xd9"
+_TIFF = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
+_JXL = b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n"
 _UNGUARDED = nullcontext()
-_TO_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
-pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
-Image.MAX_IMAGE_PIXELS = PIXEL_LIMIT
 warnings.filterwarnings("ignore", module=r"PIL\.")
-
-
-@dataclass(frozen=True)
-class Picture:
-    pixels: np.ndarray = field(repr=False)  # rows x columns x RGB; never larger than the original
-    width: int  # of the upright original
-    height: int
-    metadata: Metadata = field(default_factory=Metadata)
-    damaged: bool = False
-
-
-def use_one_thread() -> None:
-    """Keep the decoders to one thread, in a process that is one of many."""
-    pillow_heif.options.DECODE_THREADS = AvifImagePlugin.DEFAULT_MAX_THREADS = 1
-    JpegXLImagePlugin.DECODE_THREADS = 0
-
-
-class _Need(NamedTuple):
-    scale_for: ScaleFor
-    when_large: AbstractContextManager[object]
-    enough: float
-    use_profile: bool
 
 
 def decode(
@@ -79,111 +34,86 @@ def decode(
     enough: float = 1,
     use_profile: bool = True,
 ) -> Picture:
-    """Decode a file or its bytes. The re-entrant `when_large` is held while LARGE pixels are in memory.
-
-    If the file has a cheap reduced form with `enough` of the wanted width, the pixels are that form's.
-    """
-    try:
-        with _open(source) as stream:
-            named_raw = not isinstance(source, bytes) and Path(source).suffix.lower() in RAW_EXTENSIONS
-            if (pixels := jxl_pixels(stream)) > PIXEL_LIMIT:
-                raise UnreadablePicture(_TOO_LARGE)
-            with when_large if pixels > LARGE else _UNGUARDED:
-                return _decode(stream, named_raw, _Need(scale_for, when_large, enough, use_profile))
-    except UnreadablePicture:
-        raise
-    except Image.DecompressionBombError as error:
-        raise UnreadablePicture(_TOO_LARGE) from error
-    except MemoryError as error:
-        raise PassingFault(NO_MEMORY) from error
-    except Exception as error:  # Decoders raise nearly anything on a broken file.
-        # A garbled offset makes a seek invalid. Every other error of the system is no fault of the file.
-        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
-            raise PassingFault(error.strerror) from error
-        raise UnreadablePicture(f"it is damaged ({error})") from error
+    """Decode a file's first picture, or an excerpt of it. The other arguments are those of a Need."""
+    file, position = (source.file, source.position) if isinstance(source, Excerpt) else (source, Position())
+    with explaining_faults(), opened(file) as document:
+        return document.picture(position, Need(scale_for, when_large, enough, use_profile))
 
 
-def _open(source: Source) -> BinaryIO:
-    """Always a stream: by path, Pillow scrambles rotated TIFFs."""
-    if isinstance(source, bytes):
-        return io.BytesIO(source)
-    if not stat.S_ISREG(Path(source).stat().st_mode):
+def decode_all(file: File, need: Need, tick: Tick) -> Iterator[Picture]:
+    """Yield each page or distinct frame of a file, or its one still."""
+    with explaining_faults(), opened(file) as document:
+        yield from document.pictures(need, tick)
+
+
+def medium_of(file: File) -> Medium:
+    """Go by a file's first bytes, or else by its name."""
+    with explaining_faults(), _stream_of(file) as stream:
+        return _medium_of(stream.read(SIGNATURE_BYTES), _extension_of(file))
+
+
+@contextmanager
+def opened(file: File) -> Iterator[Document]:
+    """Open a file or its bytes. Use it within `explaining_faults`."""
+    with _stream_of(file) as stream, closing(_document(file, stream)) as document:
+        yield document
+
+
+def _stream_of(file: File) -> BinaryIO:
+    """Decoders get a stream: by path, Pillow scrambles rotated TIFFs, and FFmpeg takes some names for addresses."""
+    if isinstance(file, bytes):
+        return io.BytesIO(file)
+    if not stat.S_ISREG(Path(file).stat().st_mode):
         raise UnreadablePicture("it is not a file")
-    return Path(source).open("rb")
+    return Path(file).open("rb")
 
 
-def _decode(stream: BinaryIO, named_raw: bool, need: _Need) -> Picture:
-    image = None
-    with suppress(UnidentifiedImageError):
-        image = Image.open(stream, formats=_FORMATS)
-    if (image is None or _may_be_raw(image, named_raw)) and (raw := open_raw(stream, need.scale_for)):
-        metadata = read_metadata(_tiff_tags(stream) or raw.image.getexif())
-        shrunk = _shrunk(raw.image, raw.size, need)
-        return _upright(shrunk, raw.size, raw.orientation, metadata)
-    if image is None:
-        empty = stream.seek(0, os.SEEK_END) == 0
-        raise UnreadablePicture("the file is empty" if empty else "it is not a picture in a format that Inlier reads")
-    if image.format not in ("JPEG", "MPO"):
-        return _picture(image, need)
+def _extension_of(file: File) -> str:
+    return "" if isinstance(file, bytes) else Path(file).suffix.lower()
+
+
+def _medium_of(start: bytes, extension: str) -> Medium:
+    return medium_of_start(start) or MEDIUM_OF_EXTENSION.get(extension, Medium.PHOTOS)
+
+
+def _document(file: File, stream: BinaryIO) -> Document:
+    if not (start := stream.read(SIGNATURE_BYTES)):
+        raise UnreadablePicture("the file is empty")
     stream.seek(0)
-    data = stream.read()
-    try:
-        return replace(_picture(image, need), damaged=jpeg_has_hole(data))
-    except OSError as error:
-        if error.errno:
-            raise
-    # Given an end marker, libjpeg decodes what there is and leaves the rest grey.
-    closed = Image.open(io.BytesIO(data + _END_OF_JPEG), formats=["JPEG"])
-    return replace(_picture(closed, need), damaged=True)
+    match _medium_of(start, extension := _extension_of(file)):
+        case Medium.VIDEOS:
+            from inlier.engine.images.video import Video
+
+            return Video(stream)
+        case Medium.PDFS:
+            from inlier.engine.images.pdf import Pdf
+
+            return Pdf(file if isinstance(file, bytes) else os.fspath(Path(file).absolute()))
+    return _picture_document(stream, start, extension)
 
 
-def _may_be_raw(image: Image.Image, named_raw: bool) -> bool:
-    """Most RAW files are TIFFs whose first page is only a thumbnail."""
-    tags = getattr(image, "tag_v2", None)
-    if tags is None:
-        return False
-    is_canon_raw = tags.prefix == b"II" and Base.Make in tags and tags.get(Base.Compression) == 6
-    return named_raw or is_canon_raw or Base.DNGVersion in tags or Base.SubIFDs in tags
+def _picture_document(stream: BinaryIO, start: bytes, extension: str) -> Document:
+    if start.startswith(_TIFF):
+        from inlier.engine.images.raw import open_raw
+        from inlier.engine.images.tiff import Tiff, may_be_raw
 
+        return ((extension in RAW_EXTENSIONS or may_be_raw(stream)) and open_raw(stream)) or Tiff(stream)
+    if start.startswith(_JXL):
+        from inlier.engine.images.jxl import Jxl
 
-def _tiff_tags(stream: BinaryIO) -> Image.Exif:
-    tags = Image.Exif()
-    stream.seek(0)
-    with suppress(Exception):  # Not every RAW container is a TIFF.
-        tags.load_from_fp(stream)
-    return tags
+        return Jxl(stream.read())
+    if start.startswith(b"8BPS"):
+        from inlier.engine.images.psd import Psd
 
+        return Psd(stream)
+    if image := open_image(stream, extension):
+        if not is_animation(image):
+            return still_of(image, stream)
+        from inlier.engine.images.animation import Animation
 
-def _picture(image: Image.Image, need: _Need) -> Picture:
-    size = image.size
-    exif = Image.Exif()
-    with suppress(Exception):  # Garbled EXIF does not spoil the pixels.
-        exif = Image.Image.getexif(image)  # PNG's own method would decode the pixels first
-    metadata = read_metadata(exif)
-    orientation = 1 if image.format == "TIFF" else exif.get(Base.Orientation, 1)  # Pillow turns TIFFs itself
-    return _upright(_shrunk(image, size, need), size, orientation, metadata)
+        return Animation(image, stream)
+    from inlier.engine.images.raw import open_raw
 
-
-def _shrunk(image: Image.Image, size: tuple[int, int], need: _Need) -> Image.Image:
-    if size[0] * size[1] > PIXEL_LIMIT:
-        raise UnreadablePicture(_TOO_LARGE)
-    scale = min(need.scale_for(*size), 1)
-    width, height = (max(1, round(side * scale)) for side in size)
-    profile = image.info.get("icc_profile") if need.use_profile else None
-    least = math.ceil(need.enough * width), math.ceil(need.enough * height)
-    _, extent = image.draft(None, least) or (None, None)  # a reduced JPEG ends within its last pixel
-    if extent:
-        width, height = min(width, math.ceil(extent[2])), min(height, math.ceil(extent[3]))
-    # A progressive JPEG holds all its coefficients even when it is decoded small.
-    held = size[0] * size[1] if image.info.get("progressive") else image.width * image.height
-    with need.when_large if held > LARGE else _UNGUARDED:
-        shrunk = eight_bit(image).resize((width, height), Image.Resampling.HAMMING, extent, reducing_gap=2)
-        image.close()
-    return opaque_srgb(shrunk, profile)
-
-
-def _upright(image: Image.Image, size: tuple[int, int], orientation: int, metadata: Metadata) -> Picture:
-    if orientation in _TO_UPRIGHT:
-        image = image.transpose(_TO_UPRIGHT[orientation])
-    width, height = size[::-1] if orientation in (5, 6, 7, 8) else size
-    return Picture(np.asarray(image), width, height, metadata)
+    if raw := open_raw(stream):
+        return raw
+    raise UnreadablePicture(NOT_A_PICTURE)

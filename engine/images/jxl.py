@@ -1,45 +1,49 @@
-"""The size of a JPEG XL picture, from its header. The plugin decodes the whole file just to open it."""
+"""JPEG XL, through libjxl. It turns the picture as the codestream says; the standard has EXIF's tag ignored."""
 
-import os
-import struct
-from typing import BinaryIO
+from typing import Any
 
-_CODESTREAM = b"\xff\x0a"
-_CONTAINER = b"\0\0\0\x0cJXL \r\n\x87\n"
-_SIDE_BITS = (9, 13, 18, 30)
-_ASPECTS = (1, 12 / 10, 4 / 3, 3 / 2, 16 / 9, 5 / 4, 2)
-_MOST_BOXES = 100
+from imagecodecs import JPEGXL, jpegxl_decode, jpegxl_info
+from PIL import Image
 
+from inlier.engine.images.cicp import Cicp
+from inlier.engine.images.colour import eight_bit_samples
+from inlier.engine.images.document import Document
+from inlier.engine.images.faults import unsupported
+from inlier.engine.images.raster import Need, Raster
+from inlier.engine.images.tags import Tags
+from inlier.engine.results import Position
 
-def jxl_pixels(stream: BinaryIO) -> int:
-    """0 for any other format."""
-    start = stream.read(len(_CONTAINER))
-    if start == _CONTAINER:
-        start = _start_of_codestream(stream)
-    stream.seek(0)
-    if not start.startswith(_CODESTREAM):
-        return 0
-    bits = int.from_bytes(start[len(_CODESTREAM) :], "little")
-
-    def take(count: int) -> int:
-        nonlocal bits
-        bits, value = divmod(bits, 1 << count)
-        return value
-
-    in_eights = take(1)
-
-    def side() -> int:
-        return 8 * (take(5) + 1) if in_eights else take(_SIDE_BITS[take(2)]) + 1
-
-    height, aspect = side(), take(3)
-    return height * (int(height * _ASPECTS[aspect - 1]) if aspect else side())
+_SRGB: dict[str, Any] = {"primaries": JPEGXL.PRIMARIES.SRGB, "transfer": JPEGXL.TRANSFER_FUNCTION.SRGB}
+_ALPHA, _BLACK = 0, 4  # types of extra channel
 
 
-def _start_of_codestream(stream: BinaryIO) -> bytes:
-    for _ in range(_MOST_BOXES):
-        size, kind = struct.unpack(">I4s", stream.read(8))
-        remaining = int.from_bytes(stream.read(8)) - 16 if size == 1 else size - 8
-        if kind in (b"jxlc", b"jxlp"):
-            return stream.read(16)[4 if kind == b"jxlp" else 0 :]
-        stream.seek(max(remaining, 0), os.SEEK_CUR)
-    return b""
+class Jxl(Document):
+    def __init__(self, data: bytes) -> None:
+        self._data, self._info = data, jpegxl_info(data, planar=False)
+        self._tags = Tags.of_picture(data)
+        self.metadata = self._tags.metadata
+
+    @property
+    def was_misread(self) -> bool:
+        return self._tags.orientation != 1 or self._info["bitspersample"] != 8 or self._cicp.is_hdr
+
+    @property
+    def _cicp(self) -> Cicp:
+        return Cicp(self._info["primaries"] or 0, self._info["transfer"] or 0)
+
+    def _raster(self, position: Position, need: Need) -> tuple[Position, Raster]:
+        info, cicp = self._info, self._cicp
+        height, width, channels = (*info["shape"][info["frames"] > 1 :], 1)[:3]
+        extras = list(info["extrachannels"])
+        colours = channels - len(extras)
+        if _BLACK in extras:
+            raise unsupported("JPEG XL in CMYK")
+        # A lossy picture with a profile would otherwise come out linear, for which 8 bits are too few.
+        wanted = _SRGB if info["xyb"] and colours == 3 and not cicp.is_hdr else {}
+        with need.room_for(width, height):
+            samples = jpegxl_decode(self._data, 0, planar=False, **wanted).reshape(height, width, -1)
+            shown = [*range(colours), *([colours + extras.index(_ALPHA)] if _ALPHA in extras else [])]
+            bits = None if samples.dtype.kind == "f" else info["bitspersample"]
+            image = Image.fromarray(eight_bit_samples(samples[..., shown if shown[1:] else 0], bits))
+            profile = None if wanted or cicp.is_hdr else info["iccprofile"]
+            return Position(), Raster(image, image.size, 1, profile, cicp if cicp.is_hdr else None).shrunk(need)

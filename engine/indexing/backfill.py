@@ -5,10 +5,13 @@ The record queues the work, so the backfill can stop anywhere and go on later. I
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
 from inlier.engine import kinds
 from inlier.engine.indexing import models
 from inlier.engine.indexing.reading import Job, Reading, decoders
+from inlier.engine.indexing.rereading import reread
 from inlier.engine.indexing.stint import Stint
 from inlier.engine.kinds import INDEXED, METADATA, Facts, SecondaryKind
 from inlier.engine.results import OnProgress, Progress, Stage
@@ -21,6 +24,7 @@ _STAGES = {Role.CURRENT: Stage.COMPLETING, Role.NEXT: Stage.REMODELLING}
 
 
 def backfill(stint: Stint, secondary: Sequence[SecondaryKind]) -> None:
+    reread(stint)
     for role in _STAGES:
         _fill_from_files(stint, role, secondary)
     with stint.writing() as writer:
@@ -34,23 +38,24 @@ def _fill_from_files(stint: Stint, role: Role, secondary: Sequence[SecondaryKind
     by_name = {kind.name: kind for kind in kinds.KINDS}
     with stint.store.reading() as reader:
         wanted = {kind.id: kind for kind in derived.registered(reader) if kind.role is role and kind.name in by_name}
-        needs = {need.path: need for need in derived.needs(reader, wanted, decoders)}
+        needs = {need.picture: need for need in derived.needs(reader, wanted, decoders)}
+    by_file = [list(some) for _, some in groupby(needs.values(), attrgetter("path"))]
 
-    def job(need: Need) -> Job:
-        return Job(need.path, [by_name[wanted[kind].name] for kind in need.kinds], partial(bytes.__eq__, need.digest))
+    def job(some: list[Need]) -> Job:
+        names = {wanted[kind].name for need in some for kind in need.kinds}
+        pictures = {need.picture: need.position for need in some}
+        return Job(some[0].path, [by_name[name] for name in names], partial(bytes.__eq__, some[0].digest), pictures)
 
     def commit(batch: list[Reading]) -> None:
         with stint.writing() as writer:
             for reading in batch:
-                need = needs[reading.path]
-                if reading.made:
-                    for kind in map(wanted.__getitem__, need.kinds):
-                        _put(writer, need.picture, kind, reading.made[kind.name], secondary)
-                elif reading.problem and reading.stamp:
-                    derived.note_failure(writer, need.picture, decoders())
+                for picture, made in zip(reading.job.pictures, reading.made or (), strict=False):
+                    for kind in map(wanted.__getitem__, needs[picture].kinds):
+                        _put(writer, picture, kind, made[kind.name], secondary)
+                for picture in reading.job.pictures if reading.problem and reading.stamp else ():
+                    derived.note_failure(writer, picture, decoders())
 
-    if needs:
-        stint.read(map(job, needs.values()), Progress(_STAGES[role], 0, len(needs)), commit, role)
+    stint.read(map(job, by_file), Progress(_STAGES[role], 0, len(by_file)), commit, role)
 
 
 def _put(writer: Writer, picture: int, kind: Registered, data: bytes, secondary: Sequence[SecondaryKind]) -> None:

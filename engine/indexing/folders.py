@@ -1,9 +1,10 @@
-"""The rules for the user's decisions about folders. Each function is one short transaction."""
+"""The rules for the user's decisions about folders and media. Each function is one short transaction."""
 
 import os
 
 from inlier.engine.errors import LibraryError
 from inlier.engine.paths import as_path, is_within, moved, stored
+from inlier.engine.results import Medium
 from inlier.engine.store import decided, decisions, files, photos
 from inlier.engine.store.connection import Store, Writer
 
@@ -21,6 +22,13 @@ def add(store: Store, folders: list[bytes]) -> None:
     with decisions.deciding(store) as writer:
         for folder in new:
             decisions.add_root(writer, folder)
+
+
+def switch(store: Store, medium: Medium, is_on: bool) -> None:
+    if medium is Medium.PHOTOS:
+        raise LibraryError("Photos are always indexed. Only PDFs and videos can be switched on and off.")
+    with decisions.deciding(store) as writer:
+        decisions.set_medium(writer, medium, is_on)
 
 
 def remove(store: Store, folder: bytes) -> None:

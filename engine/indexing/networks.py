@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from inlier.engine.indexing.backfill import sweep_retired
@@ -48,36 +49,41 @@ def _fill(stint: Stint, vector_kind: VectorKind, is_due: Callable[[Need], bool])
         named = {VECTORS[network]: folder for network, folder in usable_networks(reader).items()}
         folders = {reader.kind_ids[name]: (name, folder) for name, folder in named.items() if name in reader.kind_ids}
         found = vectors.needs(reader, folders, decoders) if folders else []
-    if not (needs := {need.path: need for need in found if is_due(need)}):
+    if not (needs := {need.picture: need for need in found if is_due(need)}):
         return {}
     kinds, failed = {number: vector_kind(*folders[number]) for number in folders}, {}
+    # The pictures that need one file are read together.
+    together = groupby(needs.values(), lambda need: need.path if need.origin is Origin.FILE else need.picture)
+    groups = [list(some) for _, some in together]
 
-    def job(need: Need) -> Job:
+    def job(some: list[Need]) -> Job:
         with stint.store.reading() as reader:
-            instead = _instead_of_the_file(reader, need)
-        return Job(need.path, [kinds[number] for number in need.kinds], partial(bytes.__eq__, need.digest), instead)
+            instead = _instead_of_the_file(reader, first := some[0])
+        wanted = [kinds[number] for number in {number for need in some for number in need.kinds}]
+        pictures = {need.picture: need.position for need in some}
+        return Job(first.path, wanted, partial(bytes.__eq__, first.digest), pictures, instead)
 
     def commit(batch: list[Reading]) -> None:
         rows = []
         with stint.writing() as writer:
             for reading in batch:
-                need = needs[reading.path]
-                if not reading.made:
-                    failed[need.picture] = need.origin
+                for picture in () if reading.made else reading.job.pictures:
+                    failed[picture] = needs[picture].origin
                     if reading.problem and reading.stamp:
-                        derived.note_failure(writer, need.picture, decoders())
-                    continue
-                for number in need.kinds:
-                    version = vectors.PROVISIONAL if need.origin is Origin.THUMBNAIL else kinds[number].version
-                    rows.append(Row(need.picture, number, version, reading.made[kinds[number].name]))
+                        derived.note_failure(writer, picture, decoders())
+                for picture, made in zip(reading.job.pictures, reading.made or (), strict=False):
+                    for number in needs[picture].kinds:
+                        is_provisional = needs[picture].origin is Origin.THUMBNAIL
+                        version = vectors.PROVISIONAL if is_provisional else kinds[number].version
+                        rows.append(Row(picture, number, version, made[kinds[number].name]))
             vectors.fill(writer, rows)
-            vectors.drop_stand_ins(writer, [needs[reading.path].picture for reading in batch])
+            vectors.drop_stand_ins(writer, [picture for reading in batch for picture in reading.job.pictures])
 
-    stint.read(map(job, needs.values()), Progress(Stage.EMBEDDING, 0, len(needs)), commit)
+    stint.read(map(job, groups), Progress(Stage.EMBEDDING, 0, len(groups)), commit)
     return failed
 
 
 def _instead_of_the_file(reader: Reader, need: Need) -> bytes | None:
     if need.origin is Origin.THUMBNAIL:
         return derived.get(reader, THUMBNAIL.name, need.picture) or b""
-    return vectors.stand_in(reader, need.picture)
+    return vectors.stand_in(reader, need.picture) if need.origin is Origin.STAND_IN else None

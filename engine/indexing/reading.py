@@ -2,41 +2,51 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from importlib import metadata
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from inlier.engine.digest import digest_of
 from inlier.engine.disk import is_placeholder
 from inlier.engine.errors import PassingFault, UnreadablePicture
 from inlier.engine.indexing.scanning import IN_THE_CLOUD, stamp_of
-from inlier.engine.indexing.workers import Workers
+from inlier.engine.indexing.workers import Enquiry, Made, Order, Workers
 from inlier.engine.kinds import Kind
 from inlier.engine.paths import as_path
+from inlier.engine.results import Position
 from inlier.engine.store.files import Stamp
 
 CHANGING = "it changed while it was being read"
-_DECODERS = ("inlier", "pillow", "pillow-heif", "pillow-jxl-plugin", "rawpy")  # an installer lists only the first
+# An installer lists only the first.
+_DECODERS = "inlier", "av", "imagecodecs", "pillow", "pillow-heif", "psd-tools", "pypdfium2", "rawpy", "tifffile"
 _AHEAD = 8  # files for each worker
 _HEARTBEAT = 0.1  # seconds
 
 
 class Job(NamedTuple):
     path: bytes
-    kinds: Sequence[Kind]
-    is_wanted: Callable[[bytes], bool]  # given the file's digest: whether to make the kinds
+    kinds: Sequence[Kind] = ()
+    is_wanted: Callable[[bytes], bool] = lambda _: True  # given the file's digest: whether to make the kinds
+    pictures: Mapping[int, Position] = {}  # those to make them for, by their ids; by default all that the file has
     instead: bytes | None = None  # a JPEG to read in place of the file
+    question: Callable[[Any], Any] | None = None  # for the file's Header, first of all
+    is_settled_by: Callable[[Any], bool] = lambda _: False  # given the answer: whether to leave the file unread
 
 
 class Reading(NamedTuple):
-    path: bytes
+    job: Job
     stamp: Stamp | None  # None where trying again may help
     digest: bytes = b""
-    made: dict[str, bytes] | None = None  # by the kind's name; None if they were not wanted, or there is a problem
+    made: list[Made] | None = None  # for each picture; None if they were not wanted, or there is a problem
     problem: str | None = None
+    answer: Any = None  # to the job's question
+
+    @property
+    def path(self) -> bytes:
+        return self.job.path
 
 
 @cache
@@ -67,19 +77,22 @@ def read_files(
 
 
 def _read(job: Job, workers: Workers) -> Reading:
-    path, file = job.path, as_path(job.path)
     if job.instead is not None:
-        made = workers.read(job.instead, job.kinds)
-        return Reading(path, None, made=made) if isinstance(made, dict) else Reading(path, None, problem=str(made))
+        made = workers.ask(Order(job.instead, job.kinds))
+        return Reading(job, None, made=made) if isinstance(made, list) else Reading(job, None, problem=str(made))
+    file, digest, made = as_path(job.path), b"", None
     try:
         if is_placeholder(status := file.stat()):
-            return Reading(path, None, problem=IN_THE_CLOUD)
-        stamp, digest = stamp_of(status), digest_of(file)
-        answer = workers.read(file, job.kinds) if job.is_wanted(digest) else None
-        if stamp_of(file.stat()) != stamp:
-            return Reading(path, None, problem=CHANGING)
+            return Reading(job, None, problem=IN_THE_CLOUD)
+        answer = workers.ask(Enquiry(file, job.question)) if job.question else None
+        if isinstance(answer, UnreadablePicture):
+            made, answer = answer, None
+        elif job.kinds and not job.is_settled_by(answer) and job.is_wanted(digest := digest_of(file)):
+            made = workers.ask(Order(file, job.kinds, [*job.pictures.values()]))
+        if stamp_of(file.stat()) != (stamp := stamp_of(status)):
+            return Reading(job, None, problem=CHANGING)
     except OSError as error:
-        return Reading(path, None, problem=error.strerror or str(error))
-    if isinstance(answer, UnreadablePicture):
-        return Reading(path, None if isinstance(answer, PassingFault) else stamp, problem=str(answer))
-    return Reading(path, stamp, digest, answer)
+        return Reading(job, None, problem=error.strerror or str(error))
+    if isinstance(made, UnreadablePicture):
+        return Reading(job, None if isinstance(made, PassingFault) else stamp, problem=str(made), answer=answer)
+    return Reading(job, stamp, digest, made, answer=answer)

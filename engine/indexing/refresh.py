@@ -1,24 +1,26 @@
 """Bringing the record's files into line with the folders on disk."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Collection
 from functools import partial
+from itertools import groupby
+from operator import itemgetter, methodcaller
 from typing import TYPE_CHECKING
 
-from inlier.engine import kinds
-from inlier.engine.indexing import models
+from inlier.engine.images.metadata import Sidecar
+from inlier.engine.indexing import contents, models
 from inlier.engine.indexing.absence import Place, Survey
-from inlier.engine.indexing.networks import usable_networks
 from inlier.engine.indexing.reading import Job, Reading, decoders
-from inlier.engine.indexing.scanning import Listing, list_files, scan
+from inlier.engine.indexing.scanning import Company, Listing, list_files, scan
 from inlier.engine.indexing.stint import Stint
-from inlier.engine.kinds import METADATA, STAND_IN, THUMBNAIL, Facts, Kind
-from inlier.engine.paths import is_within, stored
-from inlier.engine.results import Progress, Stage
-from inlier.engine.store import decided, derived, files, photos, vectors
+from inlier.engine.indexing.workers import Made
+from inlier.engine.kinds import METADATA, THUMBNAIL, Facts, Kind
+from inlier.engine.paths import as_path, is_within, stored
+from inlier.engine.results import Position, Progress, Stage
+from inlier.engine.store import company, decided, derived, files, photos
 from inlier.engine.store import models as stored_models
-from inlier.engine.store.connection import Writer
-from inlier.engine.store.derived import Registered, Role, Row
+from inlier.engine.store.connection import Reader, Writer
 
 if TYPE_CHECKING:
     from inlier.engine.analysis import Analysis
@@ -34,13 +36,14 @@ class Refresh:
         self._stint, self._store, self._counts, self._on_commit = stint, stint.store, counts, on_commit
         with self._store.reading() as reader:
             self._all_roots, self._excluded = decided.roots(reader), decided.excluded(reader)
+            self._switched_off = decided.switched_off(reader)
         self._roots = [root for root in self._all_roots if not chosen or any(is_within(root, each) for each in chosen)]
         self._outermost = [root for root in self._roots if sum(is_within(root, other) for other in self._roots) == 1]
 
     def run(self, changed: list[bytes]) -> None:
         """Read just the `changed` paths if they are all new files, and otherwise look at everything."""
         if arrivals := self._arrivals(changed):
-            self._read(arrivals.files)
+            self._read(arrivals, arrivals.files)
             with self._stint.writing() as writer:
                 self._finish(writer)
         else:
@@ -51,18 +54,20 @@ class Refresh:
         with self._store.reading() as reader:
             if not changed or decided.is_unfinished(reader) or any(files.is_known(reader, path) for path in changed):
                 return None
-            listing = list_files(changed)
+            listing = list_files(changed, self._switched_off)
             unmoved = listing and all(files.directory(reader, path) == now for path, now in listing.directories.items())
         return listing if unmoved else None
 
     def _update(self) -> None:
-        listing = scan(self._roots, {*self._excluded, stored(self._store.location)}, self._all_roots, self._scanned)
+        passed_over = {*self._excluded, stored(self._store.location)}
+        listing = scan(self._roots, passed_over, self._all_roots, self._scanned, self._switched_off)
         new = listing.files.copy()
         with self._store.reading() as reader:
             stamps = files.stamps(reader, self._outermost)
             stale = {path for path, size, modified in stamps if new.pop(path, None) != (size, modified)}
             unchanged = listing.files.keys() - stale if (failed := files.failed_decoders(reader)) else ()
             again = [path for path, tried_by in failed.items() if path in unchanged and tried_by != decoders()]
+            in_other_company = _in_other_company(reader, listing) - stale - new.keys() - set(again)
             directories = files.directories(reader)
             known = files.absence_of_each(reader, self._outermost) if stale else {}
         for path in listing.problems:  # it has no stamp to compare, and shows nothing about its place
@@ -73,13 +78,14 @@ class Refresh:
         self._counts["passed_over"] = listing.passed_over
 
         first = survey.changed()
-        self._read([*new, *again, *first])
+        self._read(listing, [*new, *again, *first], in_other_company)
         survey.look_closer(partial(self._has_its_photos, listing))
-        self._read(survey.changed() - first)
+        self._read(listing, survey.changed() - first)
         with self._stint.writing() as writer:
             self._settle(writer, survey, listing, stale)
             moved = {path: now for path, now in listing.directories.items() if directories.get(path) != now}
             files.put_directories(writer, moved)
+            self._count_left_out(writer, listing)
             self._finish(writer)
 
     def _scanned(self, found: int) -> None:
@@ -97,48 +103,64 @@ class Refresh:
             for path in changed[:: len(changed) // _SAMPLE + 1]:
                 facts, thumbnail = (derived.get(reader, kind.name, pictures[path]) for kind in (METADATA, THUMBNAIL))
                 question = Kind("shows", partial(_shows, facts, thumbnail))
-                jobs.append(Job(path, [question], lambda _: True))
+                jobs.append(Job(path, [question], pictures={pictures[path]: Position()}))
         with self._stint.readings(jobs) as readings:
             for reading in readings:
                 self._stint.checkpoint()
-                if reading and reading.made and reading.made["shows"]:
+                if reading and reading.made and reading.made[0]["shows"]:
                     return True
         return False
 
-    def _read(self, paths: Collection[bytes]) -> None:
-        if not paths:
+    def _read(self, listing: Listing, paths: Collection[bytes], in_other_company: Collection[bytes] = ()) -> None:
+        """Read some files, stills first; and the sidecars of some others, which may also be or cease to be films."""
+        if not (paths or in_other_company):
             return
         with self._stint.writing() as writer:
             if not stored_models.adopted(writer):
                 models.adopt(writer, models.shipped())
             decided.mark(writer, self._roots, unfinished=True)
-            current = {kind.name: kind for kind in derived.registered(writer) if kind.role is Role.CURRENT}
-            wanted = [*kinds.KINDS, STAND_IN] if usable_networks(writer) else kinds.KINDS
-        jobs = (Job(path, wanted, self._is_new) for path in sorted(paths))
-        done = self._counts["extracted"] + self._counts["recognised"]
-        self._stint.read(jobs, Progress(Stage.READING, done, done + len(paths)), partial(self._commit, current))
+            wanted = contents.kinds_to_make(writer)
+        to_read = {*paths, *(path for path in in_other_company if path in listing.media)}
+        every = sorted({*paths, *in_other_company}, key=lambda path: (listing.media.get(path, ""), path))
+        for is_still, group in groupby(every, lambda path: path not in listing.media):
+            some, done = list(group), self._counts["extracted"] + self._counts["recognised"] if is_still else 0
+            jobs = (self._job(listing, path, wanted if path in to_read else []) for path in some)
+            start = Progress(Stage.READING if is_still else Stage.PAGING, done, done + len(some))
+            self._stint.read(jobs, start, partial(self._commit, listing))
+
+    def _job(self, listing: Listing, path: bytes, wanted: list[Kind]) -> Job:
+        if not (beside := listing.company.get(path)):
+            return Job(path, wanted, self._is_new)
+        sidecars = [as_path(os.path.join(os.path.dirname(path), name)) for name, _ in beside.sidecars]
+        question = methodcaller("company", sidecars, beside.is_beside_still)
+        return Job(path, wanted, self._is_new, question=question, is_settled_by=itemgetter(1))
 
     def _is_new(self, digest: bytes) -> bool:
         with self._store.reading() as reader:
             return photos.content_with(reader, digest) is None
 
-    def _commit(self, registered: dict[str, Registered], batch: list[Reading]) -> None:
+    def _commit(self, listing: Listing, batch: list[Reading]) -> None:
         counts: Counter[str] = Counter()
-        new: dict[int, dict[str, bytes]] = {}  # what was made, by picture
+        new: dict[int, list[Made]] = {}  # by content
         with self._stint.writing() as writer:
-            for path, stamp, digest, made, problem in batch:
+            for job, stamp, digest, made, problem, answer in batch:
+                sidecar, is_film = answer or (Sidecar(), False)
                 content = photos.content_with(writer, digest)
-                if stamp is None or not (content or made or problem):  # or its content has been dropped meanwhile
-                    files.note_passing_problem(writer, path, problem or "it has yet to be read")
+                if job.kinds and (stamp is None or not (content or made or problem or is_film)):
+                    # Without a problem, its content has been dropped meanwhile.
+                    files.note_passing_problem(writer, job.path, problem or "it has yet to be read")
                     continue
                 if content:
                     counts["recognised"] += 1
                 elif made:
-                    content = photos.add_content(writer, digest)  # a still, which has one picture
-                    new[photos.add_picture(writer, content, Facts.from_bytes(made[METADATA.name]))] = made
+                    new[content := photos.add_content(writer, digest)] = made
                     counts["extracted"] += 1
-                files.put(writer, path, stamp, content, problem, decoders() if problem else None)
-            _store_rows(writer, new, registered)
+                if job.kinds and stamp:
+                    tried_by, medium = decoders() if problem else None, listing.media.get(job.path)
+                    files.put(writer, job.path, stamp, content, problem, tried_by, medium)
+                if stamp and sidecar is not None:
+                    company.put(writer, job.path, listing.company.get(job.path, Company()).signature, sidecar)
+            contents.store_pictures(writer, new)
         self._counts.update(counts)
         self._on_commit()
 
@@ -152,28 +174,27 @@ class Refresh:
         self._counts["removed"] += sum(files.forget(writer, path) is not None for path in survey.deleted())
         self._counts["offline"] = sum(path in stale for path, _ in files.offline_photos(writer))
 
+    def _count_left_out(self, writer: Writer, listing: Listing) -> None:
+        by_root: dict[bytes, Counter[str]] = {root: Counter() for root in self._roots}
+        for directory, counts in listing.left_out.items():
+            if counts:
+                by_root[max((root for root in self._roots if is_within(directory, root)), key=len)].update(counts)
+        for root, counts in by_root.items():
+            company.put_left_out(writer, root, dict(counts))
+
     def _finish(self, writer: Writer) -> None:
         files.finish_refresh(writer)
         decided.mark(writer, self._roots, unfinished=False)
 
 
-def _store_rows(writer: Writer, new: dict[int, dict[str, bytes]], registered: dict[str, Registered]) -> None:
-    """The kinds that were not made, such as those of the next model, are left to the backfill."""
-    rows = (
-        Row(picture, registered[name].id, registered[name].version, data)
-        for picture, made in new.items()
-        for name, data in made.items()
-        if name != STAND_IN.name
-    )
-    derived.insert(writer, rows)
-    for picture, made in new.items():
-        if STAND_IN.name in made:
-            vectors.put_stand_in(writer, picture, made[STAND_IN.name])
-        derived.await_missing(writer, picture=picture)
+def _in_other_company(reader: Reader, listing: Listing) -> set[bytes]:
+    """Give the files whose sidecars or still have come, gone or changed."""
+    known, now = company.signatures(reader), {path: beside.signature for path, beside in listing.company.items()}
+    return {path for path in known.keys() | now.keys() if path in listing.files and known.get(path) != now.get(path)}
 
 
 def _shows(facts: bytes | None, thumbnail: bytes | None, analysis: Analysis) -> bytes:
     """Answer, in a worker, whether a file is a stored picture retagged, resaved or edited: any bytes mean yes."""
-    taken = Facts.from_bytes(facts).taken if facts else None
-    same_moment = taken and taken == Facts.from_bytes(METADATA.make(analysis)).taken
+    exposed = Facts.from_bytes(facts).exposed if facts else None
+    same_moment = exposed and exposed == Facts.from_bytes(METADATA.make(analysis)).exposed
     return b"yes" if same_moment or (thumbnail and analysis.is_copy_of(thumbnail)) else b""

@@ -9,7 +9,7 @@ from inlier.engine.kinds import VECTORS
 from inlier.engine.networks.catalogue import is_installed
 from inlier.engine.paths import as_path, is_within
 from inlier.engine.results import Enabled, Folder, Network, Status
-from inlier.engine.store import decided, derived, files, models, photos, vectors
+from inlier.engine.store import company, decided, derived, files, models, photos, vectors
 from inlier.engine.store.connection import Reader
 from inlier.engine.store.derived import Role
 
@@ -28,6 +28,8 @@ def status(reader: Reader) -> Status:
         bytes_on_disk=_bytes_on_disk(reader.location),
         awaiting_model=derived.photos_waiting(reader, Role.NEXT) if models.adopted(reader, Role.NEXT) else None,
         networks={network: _enabled(reader, network, basis) for network, basis in decided.networks(reader).items()},
+        switched_off=decided.switched_off(reader),
+        not_indexed=company.left_out(reader, decided.roots(reader)),
     )
 
 

@@ -55,6 +55,8 @@ class Stint:
         self, jobs: Iterable[Job], start: Progress, commit: Callable[[list[Reading]], None], role: Role = Role.CURRENT
     ) -> None:
         """Read files, counting on from `start`, and commit them in short batches and always before stopping."""
+        if start.done == start.total:
+            return
         self.on_progress(Progress(Stage.PREPARING, start.done, start.total))
         batch: list[Reading] = []
         done, last_commit = start.done, time.monotonic()

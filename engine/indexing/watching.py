@@ -10,8 +10,7 @@ from pathlib import Path
 import watchfiles
 
 from inlier.engine.errors import LibraryError
-from inlier.engine.images.formats import EXTENSIONS
-from inlier.engine.indexing.scanning import scan
+from inlier.engine.indexing.scanning import may_matter, scan
 from inlier.engine.paths import as_path, printable
 
 _TICK = 2  # seconds between looks at which folders there are, and which are plugged in
@@ -28,7 +27,7 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
 
     def matters(_change: watchfiles.Change, name: str) -> bool:
         path = Path(name)
-        return not path.is_relative_to(library) and (path.suffix.lower() in EXTENSIONS or not path.is_file())
+        return not path.is_relative_to(library) and (may_matter(path.name) or not path.is_file())
 
     def ticks(watched: list[Path]) -> Iterator[set[tuple[watchfiles.Change, str]] | None]:
         """Yield each batch of changes, or None if the watch has failed."""

@@ -42,6 +42,12 @@ class Verification:
         return np.eye(3) if self.finding.verdict is Verdict.IDENTICAL else self.pair.homography
 
 
+def merit(verification: Verification) -> tuple[float, ...]:
+    """Give a key that orders the verifications of one query, the best last."""
+    finding = verification.finding
+    return -list(Verdict).index(finding.verdict), finding.fidelity, verification.pair.geometry.weight
+
+
 def best_fit(pairs: Sequence[Pair]) -> Pair:
     return max(pairs, key=lambda pair: pair.geometry.weight / (_CLEARLY_BETTER if pair.a.flipped else 1))
 

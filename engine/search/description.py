@@ -6,10 +6,9 @@ from inlier.engine.analysis import file_features
 from inlier.engine.cdvs.lengths import BY_NAME
 from inlier.engine.cdvs.relevance import FACTORS, LIBRARY_FACTORS, characteristic
 from inlier.engine.errors import InlierError
-from inlier.engine.images.decode import Source
 from inlier.engine.matching.outline import project
 from inlier.engine.model.extractor import Extractor
-from inlier.engine.results import Description, Factor
+from inlier.engine.results import Description, Factor, Source
 from inlier.engine.search.query import FileQuery, PictureQuery, read_query
 
 
@@ -39,5 +38,5 @@ def describe(source: Source, extractor: Extractor) -> Description:
 def write_descriptor(source: Source, size: str, extractor: Extractor) -> bytes:
     if size.lower() not in BY_NAME:
         raise InlierError(f"A descriptor's size is one of {', '.join(BY_NAME)}.")
-    query = PictureQuery(source, extractor)
+    query = PictureQuery.read(source, extractor)
     return extractor.codec.encode(file_features(query.picture, extractor.relevance), query.size, BY_NAME[size.lower()])

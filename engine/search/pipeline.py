@@ -10,19 +10,19 @@ import numpy as np
 
 from inlier.engine.control import Control
 from inlier.engine.errors import NetworkUnavailable
-from inlier.engine.images.decode import Source
 from inlier.engine.index.live import Index
 from inlier.engine.matching.judge import APPEARANCE, Explanation
 from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification, WithoutPixels
 from inlier.engine.model.file import Model
 from inlier.engine.model.ranker import Weights
-from inlier.engine.results import Coverage, Network, Region, Results
+from inlier.engine.results import Coverage, Match, Network, Region, Results, Source
 from inlier.engine.search import fusion
 from inlier.engine.search.candidates import CandidateSource, Shortlist, described, shortlist
+from inlier.engine.search.moments import Moments
 from inlier.engine.search.networks import Networks, coverage_of
-from inlier.engine.search.query import FileQuery, PictureQuery, read_query
-from inlier.engine.search.results import list_matches
+from inlier.engine.search.query import FileQuery, PictureQuery, Query, read_queries
+from inlier.engine.search.results import best_of_each_file, list_matches
 from inlier.engine.search.sources.appearance import AppearanceSource, order_of_showing, order_of_verifying
 from inlier.engine.search.sources.dense import DenseSource
 from inlier.engine.search.sources.digest import DigestSource
@@ -78,16 +78,26 @@ class Search:
     control: Control
 
     def run(self, source: Source, region: Region | None, top: int) -> Results:
-        started, query = time.perf_counter(), read_query(source, self.model.extractor, region)
+        """Search with each picture of the source, and keep the best match of each file."""
+        started, matches, is_faint, coverage = time.perf_counter(), tuple[Match, ...](), True, None
         with self.store.reading() as reader:
-            if isinstance(query, FileQuery):
-                examined = self.for_file(query, reader, top)
-            else:
-                examined = self.for_picture(query, reader, top)
-            matches = list_matches(reader, query, examined.candidates.pictures, examined.scores(), examined.done, top)
+            moments = Moments(self.model.ranker.judges, reader, self.control)
+            for query in read_queries(source, self.model.extractor, region, self.control.checkpoint):
+                examined, times = self._examine(query, reader, top), {}
+                if isinstance(query, PictureQuery):
+                    times = moments.refine(query, examined.candidates.pictures, examined.done)
+                found = list_matches(
+                    reader, query, examined.candidates.pictures, examined.scores(), examined.done, times, top
+                )
+                matches = best_of_each_file([*matches, *found])[:top]
+                is_faint, coverage = is_faint and query.has_little_detail, examined.coverage
             searched, unfinished = photos.count(reader), decided.is_unfinished(reader)
-        seconds = time.perf_counter() - started
-        return Results(matches, searched, unfinished, query.has_little_detail, seconds, examined.coverage)
+        return Results(matches, searched, unfinished, is_faint, time.perf_counter() - started, coverage)
+
+    def _examine(self, query: Query, reader: Reader, top: int) -> Examined:
+        return (
+            self.for_file(query, reader, top) if isinstance(query, FileQuery) else self.for_picture(query, reader, top)
+        )
 
     def for_file(self, query: FileQuery, reader: Reader, top: int) -> Examined:
         ranker = self.model.ranker

@@ -2,7 +2,8 @@
 
 import hashlib
 import io
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -16,12 +17,14 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.lengths import LENGTHS, is_descriptor
 from inlier.engine.digest import digest_of
 from inlier.engine.errors import BadDescriptor, InlierError, UnreadablePicture
-from inlier.engine.images.decode import Picture, Source, decode
+from inlier.engine.images.decode import decode, decode_all
+from inlier.engine.images.document import Picture, Tick
+from inlier.engine.images.raster import Need
 from inlier.engine.matching.outline import flip
 from inlier.engine.matching.view import View
 from inlier.engine.matching.whole_frame import is_blank
 from inlier.engine.model.extractor import Extractor
-from inlier.engine.results import Region
+from inlier.engine.results import Excerpt, Position, Region, Source, source_at
 from inlier.engine.search.comparison import Placed
 
 FLIPS = (False, False), (True, False), (False, True), (True, True)  # whether a view is mirrored, and inverted
@@ -30,17 +33,28 @@ _SMALLEST_REGION = 8  # pixels
 
 
 class PictureQuery:
-    def __init__(self, source: Source, extractor: Extractor, region: Region | None = None) -> None:
-        self.extractor = extractor
-        self._origin: tuple[float, float]
-        try:
-            self.picture, self._origin = _cut_out(source, region) if region else (decode(source, canvas_scale), (0, 0))
-            self.digest = None if region else _digest(source)
-        except (UnreadablePicture, OSError) as error:
-            raise UnreadablePicture(f"{_name_of(source)} can't be read: {error}.") from error
-        self._whole_source = None if region else source
-        self.size = self.picture.width, self.picture.height
-        self.analysis = Analysis(self.picture, extractor, QUERY_FEATURES)
+    def __init__(
+        self,
+        picture: Picture,
+        extractor: Extractor,
+        source: Source | None = None,
+        digest: bytes | None = None,
+        origin: tuple[float, float] = (0, 0),
+    ) -> None:
+        """`source` gives the same picture again, and `digest` is its file's. A region has only an `origin`."""
+        self.picture, self.extractor, self.digest = picture, extractor, digest
+        self._whole_source, self._origin = source, origin
+        self.size, self.position = (picture.width, picture.height), picture.position
+        self.analysis = Analysis(picture, extractor, QUERY_FEATURES)
+
+    @classmethod
+    def read(cls, source: Source, extractor: Extractor, region: Region | None = None) -> PictureQuery:
+        """Read a file's first picture or an excerpt, or a region of that."""
+        with _naming(source):
+            if region:
+                picture, origin = _cut_out(source, region)
+                return cls(picture, extractor, origin=origin)
+            return cls(decode(source, canvas_scale), extractor, source, _digest(source))
 
     @cached_property
     def views(self) -> tuple[View, ...]:
@@ -52,7 +66,7 @@ class PictureQuery:
             lambda: analysis.picture.pixels,
             cache(partial(_pixels_at, self._whole_source, self.picture)),
             lambda: analysis.dense,
-            lambda: analysis.picture.metadata.taken,
+            lambda: analysis.picture.metadata.exposed,
         )
 
         def features(mirrored: bool, inverted: bool) -> Features:
@@ -90,7 +104,7 @@ class FileQuery:
 
     def __init__(self, descriptor: Descriptor, extractor: Extractor) -> None:
         self.descriptor, self.extractor, self.size = descriptor, extractor, descriptor.size
-        self.views = (View(lambda: descriptor.features),)
+        self.views, self.position = (View(lambda: descriptor.features),), Position()
         self.has_little_detail = len(descriptor.features) < _FEW_FEATURES
 
     def placed(self, view: View) -> Placed:
@@ -100,9 +114,29 @@ class FileQuery:
 Query = PictureQuery | FileQuery
 
 
+def read_queries(
+    source: Source, extractor: Extractor, region: Region | None = None, tick: Tick = lambda: None
+) -> Iterator[Query]:
+    """Yield a query for each page or distinct frame, or just one. Blank pages count only if all are."""
+    if region or isinstance(source, Excerpt) or is_descriptor(source):
+        yield read_query(source, extractor, region)
+        return
+    first, digest, is_any_telling = None, None, False
+    with _naming(source):
+        for picture in decode_all(source, Need(canvas_scale), tick):
+            digest = digest or _digest(source)
+            query = PictureQuery(picture, extractor, source_at(source, picture.position), digest)
+            first = first or query
+            if picture.position == Position() or not query.has_little_detail:
+                is_any_telling = True
+                yield query
+    if first and not is_any_telling:
+        yield first
+
+
 def read_query(source: Source, extractor: Extractor, region: Region | None = None) -> Query:
-    if not is_descriptor(source):
-        return PictureQuery(source, extractor, region)
+    if isinstance(source, Excerpt) or not is_descriptor(source):
+        return PictureQuery.read(source, extractor, region)
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
             descriptor = extractor.codec.decode(file.read(LENGTHS[-1].budget))
@@ -121,11 +155,22 @@ def _pixels_at(source: Source | None, picture: Picture, zoom: float) -> np.ndarr
     return picture.pixels
 
 
+@contextmanager
+def _naming(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (UnreadablePicture, OSError) as error:
+        raise UnreadablePicture(f"{_name_of(source)} can't be read: {error}.") from error
+
+
 def _name_of(source: Source) -> str:
-    return "This" if isinstance(source, bytes) else str(source)
+    file = source.file if isinstance(source, Excerpt) else source
+    return "This" if isinstance(file, bytes) else str(file)
 
 
-def _digest(source: Source) -> bytes:
+def _digest(source: Source) -> bytes | None:
+    if isinstance(source, Excerpt):
+        return None
     return hashlib.sha256(source).digest() if isinstance(source, bytes) else digest_of(Path(source))
 
 

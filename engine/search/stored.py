@@ -53,14 +53,14 @@ def stored_view(store: Store, picture: int) -> View | None:
         lambda: stored_thumbnail(store, picture),
         lambda zoom: _pixels_of_any(files(), zoom),
         lambda: np.frombuffer(dense, np.int8) if (dense := stored(DENSE.name)) else None,
-        lambda: next((photo.taken for photo in files()), None),
+        lambda: next((photo.exposed for photo in files()), None),
     )
 
 
 def _pixels_of_any(files: list[Photo], zoom: float) -> np.ndarray | None:
     for photo in filter(is_at_hand, files):
         with suppress(UnreadablePicture):
-            return zoomed_pixels(photo.path, zoom)
+            return zoomed_pixels(photo.source, zoom)
     return None
 
 

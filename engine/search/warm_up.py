@@ -15,7 +15,7 @@ from inlier.engine.search.verification import binned_by_branch
 
 
 def warm_up(extractor: Extractor) -> None:
-    query = PictureQuery(cv2.imencode(".png", made_up_picture().pixels)[1].tobytes(), extractor)
+    query = PictureQuery.read(cv2.imencode(".png", made_up_picture().pixels)[1].tobytes(), extractor)
     analysis, view = query.analysis, query.views[0]
     score_words(analysis.words, [build_inverted_file(lambda: [(1, analysis.words.tobytes())])])
     assert len(analysis.dense)

@@ -1,9 +1,9 @@
-"""What the user has decided about folders, networks and duplicates, for reading. `decisions` changes it."""
+"""What the user has decided about folders, media, networks and duplicates, for reading. `decisions` changes it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from inlier.engine.results import Network
+from inlier.engine.results import Medium, Network
 from inlier.engine.store.connection import Reader, Writer
 
 _HASHED = "SELECT pictures.id, hash FROM pictures JOIN contents ON contents.id = content"
@@ -21,6 +21,11 @@ def networks(reader: Reader) -> dict[Network, str]:
     """Give the basis of each network that is switched on."""
     bases = dict(reader.rows("SELECT name, basis FROM networks"))
     return {network: bases[network] for network in Network if network in bases}
+
+
+def switched_off(reader: Reader) -> tuple[Medium, ...]:
+    names = reader.column("SELECT medium FROM switched_off")
+    return tuple(medium for medium in Medium if medium in names)
 
 
 def changes(reader: Reader) -> int:

@@ -8,7 +8,7 @@ from itertools import combinations
 from sqlite_utils import Database
 
 from inlier.engine.paths import inside, is_within, moved
-from inlier.engine.results import Network
+from inlier.engine.results import Medium, Network
 from inlier.engine.store import decided, files, photos
 from inlier.engine.store.connection import COPY_NAME, Store, Writer
 from inlier.engine.store.schema import DECISIONS
@@ -63,6 +63,17 @@ def set_network(writer: Writer, network: Network, basis: str | None) -> None:
     decided.note_change(writer)
 
 
+def set_medium(writer: Writer, medium: Medium, is_on: bool) -> None:
+    """Switching one off forgets its files, and gives up what was computed from them."""
+    table = _tables(writer).table("switched_off")
+    table.delete_where("medium = ?", [medium.value])
+    if not is_on:
+        table.insert({"medium": medium.value})
+        for content in writer.column("DELETE FROM files WHERE medium = ? RETURNING content", medium):
+            photos.expire(writer, content)
+    decided.note_change(writer)
+
+
 def forget_photos(writer: Writer, folder: bytes, except_in: Collection[bytes]) -> None:
     """Forget a folder's files and directories, and give up what was computed from them."""
     for table in ("files", "directories"):
@@ -74,7 +85,7 @@ def forget_photos(writer: Writer, folder: bytes, except_in: Collection[bytes]) -
 
 def move_paths(writer: Writer, old: bytes, new: bytes) -> None:
     """Rewrite every path in a folder. Its photos are online again, unless they lie on a disk of their own within."""
-    for table in ("files", "folders", "excluded", "directories", "kept_twins"):
+    for table in ("files", "folders", "excluded", "directories", "kept_twins", "left_out"):
         moves = [(moved(path, old, new), path) for path in _paths_within(writer, table, old)]
         writer.for_each(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", moves)
     for absence in files.absences(writer):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_digest as checksum_of
 
 from inlier.engine.errors import LibraryDamaged
+from inlier.engine.results import Position
 from inlier.engine.store.connection import Reader, Writer
 from inlier.engine.store.packing import packed
 
@@ -48,6 +49,7 @@ class Need(NamedTuple):
     picture: int
     path: bytes
     digest: bytes
+    position: Position
     kinds: list[int]
 
 
@@ -175,16 +177,16 @@ def needs(reader: Reader, kinds: Collection[int], decoders: Callable[[], str]) -
 
     Those that these `decoders` have failed on are left out.
     """
-    sql = """SELECT picture, kind, path, hash, waiting.decoders FROM waiting
+    sql = """SELECT picture, kind, waiting.decoders, path, hash, page, time FROM waiting
         CROSS JOIN pictures ON pictures.id = picture JOIN contents ON contents.id = pictures.content
         JOIN files ON files.content = contents.id
         WHERE kind IN (SELECT value FROM json_each(?)) AND absence IS NULL AND problem IS NULL
-        ORDER BY modified DESC, path"""
-    files: dict[int, tuple[bytes, bytes]] = {}
+        ORDER BY modified DESC, path, picture"""
+    files: dict[int, tuple[bytes, bytes, Position]] = {}
     wanted = defaultdict(set)
-    for picture, kind, path, digest, failed in reader.rows(sql, json.dumps([*kinds])):
+    for picture, kind, failed, path, digest, page, time in reader.rows(sql, json.dumps([*kinds])):
         if failed is None or failed != decoders():
-            files.setdefault(picture, (path, digest))
+            files.setdefault(picture, (path, digest, Position(page, time)))
             wanted[picture].add(kind)
     return [Need(picture, *file, sorted(wanted[picture])) for picture, file in files.items()]
 

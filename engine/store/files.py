@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from inlier.engine.paths import as_path, inside
-from inlier.engine.results import Skipped
+from inlier.engine.results import Medium, Skipped
 from inlier.engine.store.connection import Reader, Writer
 
 Stamp = tuple[int, int]  # size, and time of change in nanoseconds
@@ -111,14 +111,21 @@ def marked(reader: Reader) -> list[bytes]:
 
 
 def put(
-    writer: Writer, path: bytes, stamp: Stamp, content: int | None, problem: str | None, decoders: str | None
+    writer: Writer,
+    path: bytes,
+    stamp: Stamp,
+    content: int | None,
+    problem: str | None,
+    decoders: str | None,
+    medium: Medium | None = None,
 ) -> None:
+    """A file with neither content nor problem is the film of a Live Photo. A still has no `medium`."""
     writer.rows(
-        """INSERT INTO files (path, size, modified, content, problem, decoders, fresh)
-        VALUES (:path, :size, :modified, :content, :problem, :decoders, 1) ON CONFLICT DO UPDATE
+        """INSERT INTO files (path, size, modified, content, problem, decoders, medium, fresh)
+        VALUES (:path, :size, :modified, :content, :problem, :decoders, :medium, 1) ON CONFLICT DO UPDATE
         SET size = :size, modified = :modified, content = :content, problem = :problem, decoders = :decoders,
-        absence = NULL, fresh = fresh OR content IS NOT :content""",
-        path=path, size=stamp[0], modified=stamp[1], content=content, problem=problem, decoders=decoders,
+        medium = :medium, absence = NULL, fresh = fresh OR content IS NOT :content""",
+        path=path, size=stamp[0], modified=stamp[1], content=content, problem=problem, decoders=decoders, medium=medium,
     )  # fmt: skip
 
 

@@ -11,13 +11,16 @@ from typing import Any, Self, overload
 from inlier.engine.paths import SEPARATOR, as_path, inside
 from inlier.engine.results import Photo
 
+STAR = "★"
+_DESCRIBING = 5  # columns at the end of a row
 _LATEST_TIME = 2**33  # seconds; Windows can't convert times outside 1970 to 3000
 
 
 def photo_of(
     path: bytes, content: int, picture: int, width: int, height: int, size: int, modified: int, *rest: Any
 ) -> Photo:
-    taken, camera, latitude, longitude, damaged, offline = rest
+    damaged, offline, page, time, pages, duration, exposed, latitude, longitude = rest[:-_DESCRIBING]
+    taken, camera, caption, keywords, rating = rest[-_DESCRIBING:]
     return Photo(
         as_path(path),
         content,
@@ -31,7 +34,22 @@ def photo_of(
         None if latitude is None else (latitude, longitude),
         bool(damaged),
         offline is None,
+        page,
+        time,
+        pages,
+        duration,
+        exposed and datetime.fromisoformat(exposed),
+        caption,
+        tuple(keywords.split("\n")) if keywords else (),
+        rating,
     )
+
+
+def description(
+    taken: str | None, camera: str | None, caption: str | None, keywords: str | None, rating: int | None
+) -> str:
+    """Give the words of a photo's metadata that a search may find."""
+    return " ".join(filter(None, (taken and taken[:4], camera, caption, keywords, STAR * (rating or 0))))
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,10 @@ class PhotoList(Sequence[Photo]):
 
     def where(self, path_fits: Callable[[str], bool]) -> PhotoList:
         return PhotoList([row for row in self._rows if path_fits(os.fsdecode(row[0]))])
+
+    def described_so(self, fits: Callable[[str, str], bool]) -> PhotoList:
+        """Keep the photos whose path and `description` fit."""
+        return PhotoList([row for row in self._rows if fits(os.fsdecode(row[0]), description(*row[-_DESCRIBING:]))])
 
     def by_name(self) -> PhotoList:
         return PhotoList(sorted(self._rows, key=lambda row: os.fsdecode(row[0].rpartition(SEPARATOR)[2]).casefold()))

@@ -2,28 +2,47 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Any
 
 from inlier.engine.kinds import Facts
 from inlier.engine.paths import inside
-from inlier.engine.results import Photo
+from inlier.engine.results import Photo, Position
 from inlier.engine.store.connection import Reader, Writer
+from inlier.engine.store.files import Stamp
 from inlier.engine.store.photo_list import PhotoList, photo_of
 
-_PHOTOS = """
-    SELECT path, content, id, width, height, size, modified, taken, camera, latitude, longitude, damaged, absence
-    FROM files JOIN pictures USING (content)
+# A sidecar's word counts more than the file's own, except for a rough date that is within a day of it.
+_TAKEN = """CASE WHEN is_rough AND abs(julianday(company.taken) - julianday(pictures.taken)) < 1.1 THEN pictures.taken
+    ELSE coalesce(company.taken, pictures.taken) END"""
+_DESCRIPTION = f"""{_TAKEN} AS date_taken, camera, coalesce(company.caption, pictures.caption),
+    coalesce(company.keywords, pictures.keywords), nullif(coalesce(company.rating, pictures.rating), 0)"""
+_JOINED = "files JOIN pictures USING (content) LEFT JOIN company USING (path)"
+_PHOTOS = f"""
+    SELECT path, content, id, width, height, size, modified, damaged, absence, page, time, pages, duration, exposed,
+    coalesce(company.latitude, pictures.latitude), coalesce(company.longitude, pictures.longitude), {_DESCRIPTION}
+    FROM {_JOINED}
 """
-_DATE = "coalesce(taken, strftime('%Y-%m-%dT%H:%M:%f', modified / 1e9, 'unixepoch', 'localtime'))"
+_DATE = "coalesce(date_taken, strftime('%Y-%m-%dT%H:%M:%f', modified / 1e9, 'unixepoch', 'localtime'))"
+_OF_MANY = "coalesce(page, time) NOT NULL"  # a page or a frame
 _DROPPED_AT_ONCE = 400  # contents, which is about 15 MB
 
 
+class Standing(StrEnum):
+    """Why a content's file must be opened again."""
+
+    UNCHECKED = "unchecked"  # Inlier 0.1.0 read it
+    MISREAD = "misread"  # some of its pictures are wrong or missing
+
+
 def by_path(reader: Reader) -> list[Photo]:
-    return [photo_of(*row) for row in reader.rows(f"{_PHOTOS} ORDER BY path")]
+    """List each file once, by its first picture."""
+    return [photo_of(*row) for row in reader.rows(f"{_PHOTOS} WHERE is_first ORDER BY path")]
 
 
 def newest_first(reader: Reader) -> PhotoList:
-    return PhotoList(reader.rows(f"{_PHOTOS} ORDER BY {_DATE} DESC, path").fetchall())
+    return PhotoList(reader.rows(f"{_PHOTOS} WHERE is_first ORDER BY {_DATE} DESC, path").fetchall())
 
 
 def by_picture(reader: Reader, pictures: Iterable[int]) -> dict[int, list[Photo]]:
@@ -36,13 +55,30 @@ def by_picture(reader: Reader, pictures: Iterable[int]) -> dict[int, list[Photo]
     return found
 
 
-def paths_and_pictures(reader: Reader) -> list[tuple[bytes, int]]:
-    """List every photo, in the order of their paths."""
-    return reader.rows("SELECT path, id FROM files CROSS JOIN pictures USING (content) ORDER BY path").fetchall()
+def described(reader: Reader) -> list[tuple[Any, ...]]:
+    """List each picture of each file in the order of their paths: the path, its id, and what `description` takes."""
+    return reader.rows(f"SELECT path, id, {_DESCRIPTION} FROM {_JOINED} ORDER BY path, id").fetchall()
+
+
+def pages_and_frames(reader: Reader, among: Iterable[int] | None = None) -> dict[int, int]:
+    """Give the content of each picture that is no still: all, or those among the given ones."""
+    if among is None:
+        return dict(reader.rows(f"SELECT id, content FROM pictures WHERE {_OF_MANY}"))
+    sql = f"SELECT id, content FROM pictures WHERE id IN (SELECT value FROM json_each(?)) AND {_OF_MANY}"
+    return dict(reader.rows(sql, json.dumps([*map(int, among)])))
+
+
+def all_but_first(reader: Reader) -> set[int]:
+    """Give the pages and frames that do not stand for their files."""
+    return set(reader.column(f"SELECT id FROM pictures WHERE {_OF_MANY} AND NOT is_first"))
+
+
+def frame_times(reader: Reader, content: int) -> list[float]:
+    return reader.column("SELECT time FROM pictures WHERE content = ? AND time NOT NULL ORDER BY time", content)
 
 
 def changes(reader: Reader) -> tuple[int, int]:
-    """Give counts that differ whenever a photo has come, gone or moved."""
+    """Give counts that differ whenever a photo has come, gone or moved, or its metadata has changed."""
     return reader.rows("SELECT file_changes, folder_changes FROM counters").fetchone()
 
 
@@ -75,18 +111,44 @@ def content_with(reader: Reader, digest: bytes) -> int | None:
     return reader.value("SELECT id FROM contents WHERE hash = ?", digest)
 
 
-def pictures_with(reader: Reader, digest: bytes) -> list[int]:
-    return reader.column(
-        "SELECT pictures.id FROM pictures JOIN contents ON contents.id = content WHERE hash = ?", digest
-    )
+def pictures_with(reader: Reader, digest: bytes, position: Position) -> list[int]:
+    sql = """SELECT pictures.id FROM pictures JOIN contents ON contents.id = content
+        WHERE hash = ? AND page IS ? AND time IS ?"""
+    return reader.column(sql, digest, *position)
 
 
 def add_content(writer: Writer, digest: bytes) -> int:
     return writer.insert("contents", hash=digest)
 
 
-def add_picture(writer: Writer, content: int, facts: Facts) -> int:
-    return writer.insert("pictures", content=content, **facts._asdict())
+def add_pictures(writer: Writer, content: int, facts: Sequence[Facts]) -> list[int]:
+    """Add all the pictures of a content, in order."""
+    writer.rows("UPDATE contents SET picture_count = ? WHERE id = ?", len(facts), content)
+    return [
+        writer.insert("pictures", content=content, is_first=not number, **each._asdict())
+        for number, each in enumerate(facts)
+    ]
+
+
+def drop_pictures(writer: Writer, content: int) -> None:
+    writer.rows("DELETE FROM pictures WHERE content = ?", content)
+    writer.rows("UPDATE counters SET removals = removals + 1, file_changes = file_changes + 1")
+
+
+def with_standing(reader: Reader, standing: Standing) -> dict[bytes, tuple[int, Stamp, bytes]]:
+    """Give a readable file of each such content, the newest first: its content, stamp and hash by its path."""
+    sql = """SELECT path, id, size, max(modified), hash FROM contents CROSS JOIN files ON content = id
+        WHERE standing = ? AND absence IS NULL AND problem IS NULL GROUP BY id ORDER BY 4 DESC"""
+    return {path: (content, (size, time), digest) for path, content, size, time, digest in reader.rows(sql, standing)}
+
+
+def set_standing(writer: Writer, content: int, standing: Standing | None) -> None:
+    writer.rows("UPDATE contents SET standing = ? WHERE id = ?", standing, content)
+
+
+def facts_of(reader: Reader, content: int) -> dict[int, Facts]:
+    rows = reader.rows(f"SELECT id, {', '.join(Facts._fields)} FROM pictures WHERE content = ?", content)
+    return {picture: Facts(*facts) for picture, *facts in rows}
 
 
 def set_facts(writer: Writer, picture: int, facts: Facts) -> None:

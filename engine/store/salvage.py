@@ -15,7 +15,7 @@ from inlier.engine.store.schema import DECISIONS, OLD
 Tick = Callable[[], None]
 
 _CHECKED_BLOBS = {"derived": "bytes", "models": "file", "topics": "dictionary"}
-_REBUILT = ("counters", "parts", "waiting", "stand_ins")
+_REBUILT = ("counters", "parts", "waiting", "stand_ins", "left_out")
 _TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 _BATCH = 2000  # rows
 _MOST_FAILURES = 200_000  # ids in a row that can't be reached, after which the rest of a table is given up
@@ -29,9 +29,14 @@ _LOOSE_ENDS = """
     DELETE FROM vanished WHERE content NOT IN (SELECT id FROM contents) OR content IN (SELECT content FROM files);
     INSERT OR IGNORE INTO vanished (content, since) SELECT id, strftime('%s') FROM contents
         WHERE NOT EXISTS (SELECT 1 FROM files WHERE content = contents.id);
+    UPDATE contents SET standing = 'misread'
+        WHERE picture_count != (SELECT count(*) FROM pictures WHERE content = contents.id);
+    UPDATE pictures SET is_first = 1 WHERE NOT is_first AND id IN (SELECT min(id) FROM pictures GROUP BY content);
+    DELETE FROM company WHERE path NOT IN (SELECT path FROM files) OR (taken NOT NULL AND datetime(taken) IS NULL);
     DELETE FROM models WHERE NOT json_valid(fingerprints);
     UPDATE files SET absence = NULL WHERE absence NOT IN (SELECT id FROM absences);
-    UPDATE pictures SET taken = NULL WHERE datetime(taken) IS NULL
+    UPDATE pictures SET taken = NULL WHERE datetime(taken) IS NULL;
+    UPDATE pictures SET exposed = NULL WHERE datetime(exposed) IS NULL
 """
 
 

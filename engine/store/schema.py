@@ -1,6 +1,6 @@
 """The tables of a library, and the migrations that make them. A migration never changes once it is released.
 
-file (path, size, time) -> content (SHA-256) -> picture (page or moment, size) -> derived (kind, version, bytes)
+file (path, size, time) -> content (SHA-256) -> picture (page or time, size) -> derived (kind, version, bytes)
 """
 
 from sqlite_utils import Database, Migrations
@@ -8,26 +8,41 @@ from sqlite_utils import Database, Migrations
 from inlier.engine.store.connection import APPLICATION_ID
 
 MIGRATIONS = Migrations("inlier")
-DECISIONS = ("folders", "excluded", "not_duplicates", "kept_twins", "networks")  # nothing can recompute these
+# Nothing can recompute these.
+DECISIONS = ("folders", "excluded", "not_duplicates", "kept_twins", "networks", "switched_off")
 OLD = "v1_"  # before the name of a table of version 1, until its rows have been moved
 
 # These need what sqlite-utils can't declare: no rowid, ids that are never used again, partial indexes and triggers.
 _RECORD = """
-    CREATE TABLE contents (id INTEGER PRIMARY KEY AUTOINCREMENT, hash BLOB NOT NULL UNIQUE);
+    CREATE TABLE contents (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        hash BLOB NOT NULL UNIQUE,
+        picture_count INTEGER NOT NULL DEFAULT 1,
+        standing TEXT CHECK (standing IN ('unchecked', 'misread'))
+    );
+    CREATE INDEX contents_in_doubt ON contents (standing) WHERE standing NOT NULL;
     CREATE TABLE pictures (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         content INTEGER NOT NULL REFERENCES contents ON DELETE CASCADE,
-        page INTEGER,
-        moment REAL,
+        is_first INTEGER NOT NULL DEFAULT 1,
         width INTEGER NOT NULL,
         height INTEGER NOT NULL,
         taken TEXT,
         camera TEXT,
         latitude REAL,
         longitude REAL,
-        damaged INTEGER NOT NULL
+        damaged INTEGER NOT NULL,
+        exposed TEXT,
+        caption TEXT,
+        keywords TEXT,
+        rating INTEGER,
+        page INTEGER,
+        time REAL,
+        pages INTEGER,
+        duration REAL
     );
     CREATE INDEX pictures_by_content ON pictures (content);
+    CREATE INDEX pages_and_frames ON pictures (content, time) WHERE coalesce(page, time) NOT NULL;
     CREATE INDEX pictures_damaged ON pictures (content) WHERE damaged;
     CREATE TABLE kinds (
         id INTEGER PRIMARY KEY,
@@ -60,7 +75,19 @@ _RECORD = """
         problem TEXT,
         decoders TEXT,
         absence INTEGER REFERENCES absences,
-        fresh INTEGER NOT NULL DEFAULT 0
+        fresh INTEGER NOT NULL DEFAULT 0,
+        medium TEXT
+    ) WITHOUT ROWID;
+    CREATE TABLE company (
+        path BLOB PRIMARY KEY REFERENCES files ON DELETE CASCADE ON UPDATE CASCADE,
+        signature BLOB NOT NULL,
+        taken TEXT,
+        is_rough INTEGER NOT NULL,
+        latitude REAL,
+        longitude REAL,
+        caption TEXT,
+        keywords TEXT,
+        rating INTEGER
     ) WITHOUT ROWID;
     CREATE INDEX files_by_content ON files (content);
     CREATE INDEX files_with_problems ON files (problem) WHERE problem NOT NULL;
@@ -82,10 +109,14 @@ _LEAVING = """
     INSERT INTO vanished (content, path, since) SELECT old.content, old.path, strftime('%s')
         WHERE old.content NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE content = old.content);
 """
+_RETAGGING = "UPDATE counters SET file_changes = file_changes + 1;"
 _TRIGGERS = {
     "file_added AFTER INSERT ON files": _ARRIVING,
     "file_changed AFTER UPDATE OF content ON files": _ARRIVING + _LEAVING,
     "file_removed AFTER DELETE ON files": _LEAVING,
+    "company_added AFTER INSERT ON company": _RETAGGING,
+    "company_removed AFTER DELETE ON company": _RETAGGING,
+    "picture_retagged AFTER UPDATE ON pictures": _RETAGGING,
     "content_vanished AFTER INSERT ON vanished": "UPDATE counters SET removals = removals + 1;",
     "content_back_or_dropped AFTER DELETE ON vanished": "UPDATE counters SET removals = removals + 1;",
 }
@@ -107,6 +138,8 @@ def version_2(db: Database) -> None:
     _create(db, "not_duplicates", ("first", "second"), first=bytes, second=bytes)
     _create(db, "kept_twins", ("hash", "path"), hash=bytes, path=bytes)
     _create(db, "networks", "name", name=str, basis=str)
+    _create(db, "switched_off", "medium", medium=str)
+    _create(db, "left_out", ("path", "type"), path=bytes, type=str, count=int)
     _create(db, "directories", "path", ("volume",), path=bytes, volume=str, inode=str, mounted=int)
     _create(db, "absences", "id", ("id", "volume", "inode"), id=int, folder=bytes, volume=str, inode=str)
     _create(db, "models", "role", role=str, fingerprints=str, own_ranker=int, checksum=bytes, file=bytes)

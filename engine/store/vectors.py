@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from inlier.engine.results import Position
 from inlier.engine.store import derived, photos
 from inlier.engine.store.connection import Reader, Writer
 from inlier.engine.store.derived import Row
@@ -27,6 +28,7 @@ class Need(NamedTuple):
     picture: int
     path: bytes
     digest: bytes
+    position: Position
     origin: Origin
     kinds: list[int]
 
@@ -37,14 +39,14 @@ def needs(reader: Reader, kinds: Collection[int], decoders: Callable[[], str]) -
     standing_in = set(reader.column("SELECT picture FROM stand_ins"))
     sql = f"""SELECT picture, kind, path, {_HAS_ROW} FROM waiting
         CROSS JOIN pictures ON pictures.id = picture JOIN files USING (content)
-        WHERE kind IN (SELECT value FROM json_each(?)) ORDER BY modified DESC, path"""
+        WHERE kind IN (SELECT value FROM json_each(?)) ORDER BY modified DESC, path, picture"""
     found: dict[int, Need] = {}
     for picture, kind, path, has_row in reader.rows(sql, json.dumps([*kinds])):
         file = readable.get(picture)
         origin = Origin.STAND_IN if picture in standing_in else Origin.FILE if file else Origin.THUMBNAIL
         if origin is not Origin.THUMBNAIL or not has_row:
-            path, digest = (file.path, file.digest) if file else (path, b"")
-            wanted = found.setdefault(picture, Need(picture, path, digest, origin, [])).kinds
+            path, digest, position = (file.path, file.digest, file.position) if file else (path, b"", Position())
+            wanted = found.setdefault(picture, Need(picture, path, digest, position, origin, [])).kinds
             if kind not in wanted:
                 wanted.append(kind)
     return list(found.values())

@@ -24,9 +24,9 @@ _COPIES = """
     INSERT OR IGNORE INTO excluded (path) SELECT path FROM v1_excluded;
     INSERT OR IGNORE INTO not_duplicates (first, second)
         SELECT first, second FROM v1_not_duplicates WHERE first != second;
-    INSERT OR IGNORE INTO contents (id, hash) SELECT id, hash FROM v1_contents;
-    INSERT OR IGNORE INTO pictures (id, content, width, height, taken, camera, latitude, longitude, damaged)
-        SELECT id, id, width, height, taken, camera, latitude, longitude, damaged FROM v1_contents
+    INSERT OR IGNORE INTO contents (id, hash, standing) SELECT id, hash, 'unchecked' FROM v1_contents;
+    INSERT OR IGNORE INTO pictures (id, content, width, height, taken, camera, latitude, longitude, damaged, exposed)
+        SELECT id, id, width, height, taken, camera, latitude, longitude, damaged, taken FROM v1_contents
         WHERE id IN (SELECT id FROM contents);
     INSERT OR IGNORE INTO files (path, size, modified, content, problem, fresh)
         SELECT path, size, modified, content, problem, fresh FROM v1_files
@@ -134,7 +134,7 @@ def _mark_garbled(writer: Writer) -> None:
 
 def _move_batch(writer: Writer) -> int:
     """Return how many contents were moved."""
-    columns = "id, width, height, taken, camera, latitude, longitude, damaged"
+    columns = "id, width, height, taken, camera, latitude, longitude, damaged, taken"  # the last as the exposure
     contents = writer.rows(f"SELECT {columns} FROM v1_contents ORDER BY id LIMIT ?", _BATCH).fetchall()
     last, tables = contents[-1][0], _old_tables(writer)
     current = writer.kind_ids

@@ -8,11 +8,10 @@ import numpy as np
 from inlier.engine.analysis import Analysis
 from inlier.engine.control import Control
 from inlier.engine.errors import InlierError
-from inlier.engine.images.decode import Source
 from inlier.engine.indexing.backfill import fill_secondary
 from inlier.engine.kinds import WORDS, SecondaryKind
 from inlier.engine.model.extractor import Extractor
-from inlier.engine.results import OnProgress, Photo, PhotoTopics, Topic
+from inlier.engine.results import OnProgress, Photo, PhotoTopics, Source, Topic
 from inlier.engine.search.comparison import Placed
 from inlier.engine.search.query import PictureQuery
 from inlier.engine.search.stored import best_by_scanning, stored_features, stored_words
@@ -109,7 +108,11 @@ class Topics:
         with self._store.reading() as reader:
             best = best_by_scanning(reader, WORDS.name, score, top)
             files = stored_photos.by_picture(reader, best)
-        return [(photo, fit) for picture, fit in best.items() if fit > -np.inf for photo in files[picture]][:top]
+        found: dict[Path, tuple[Photo, float]] = {}
+        for picture, fit in best.items():
+            for photo in files[picture] if fit > -np.inf else ():
+                found.setdefault(photo.path, (photo, fit))
+        return list(found.values())[:top]
 
     def _dictionary(self) -> TopicModel:
         with self._store.reading() as reader:
@@ -125,6 +128,6 @@ class Topics:
         return words["word"], Placed.on(features, (photo.width, photo.height))
 
     def _extracted(self, source: Source) -> tuple[np.ndarray, Placed]:
-        query = PictureQuery(source, self._extractor())
+        query = PictureQuery.read(source, self._extractor())
         analysis = Analysis(query.picture, query.extractor)
         return analysis.words["word"].ravel(), Placed.on(analysis.features, query.size)

@@ -11,7 +11,7 @@ from inlier.engine.indexing.models import register_kinds
 from inlier.engine.kinds import DENSE, TOPIC_CODE, WORDS
 from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.signatures.layout import WORD
-from inlier.engine.store import derived, models
+from inlier.engine.store import derived, models, photos
 from inlier.engine.store.connection import Reader, Store
 from inlier.engine.topics import learning
 from inlier.engine.topics.coding import Bag
@@ -42,7 +42,9 @@ def learn_topics(
     random = np.random.default_rng(0)
     with store.reading() as reader:
         words_kind = reader.kind_ids.get(WORDS.name)
-        usable = random.permutation(derived.with_any_bytes(reader, WORDS.name)).tolist()
+        further = photos.all_but_first(reader)  # or one long video would make the topics
+        usable = [picture for picture in derived.with_any_bytes(reader, WORDS.name) if picture not in further]
+        usable = random.permutation(usable).tolist()
         chosen = sorted(usable, key=lambda picture: picture not in labels.by_picture)[:_MOST_TAUGHT]
         vectors = derived.get_many(reader, DENSE.name, chosen)
         bags = [Bag.of(word_numbers(derived.get(reader, WORDS.name, picture) or b"")) for picture in vectors]
@@ -94,8 +96,9 @@ def coder(reader: Reader) -> Callable[[bytes], bytes]:
 
 
 def members(reader: Reader) -> dict[int, list[int]]:
-    """Give each topic's pictures, strongest first."""
-    codes = dict(derived.every(reader, TOPIC_CODE))
+    """Give each topic's pictures, strongest first. A file counts once, by its first picture."""
+    further = photos.all_but_first(reader)
+    codes = {picture: code for picture, code in derived.every(reader, TOPIC_CODE) if picture not in further}
     hits = np.frombuffer(b"".join(codes.values()), _STRENGTH)
     pictures = np.repeat(list(codes), [len(code) // _STRENGTH.itemsize for code in codes.values()])
     order = np.argsort(-hits["strength"], kind="stable")

@@ -13,7 +13,8 @@ import numpy as np
 
 from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.errors import InlierError, UnreadablePicture
-from inlier.engine.images.decode import Picture, decode
+from inlier.engine.images.decode import decode
+from inlier.engine.images.document import Picture
 
 OnProgress = Callable[[str, int, int], None]
 

@@ -12,7 +12,7 @@ from inlier.engine.cdvs.extract import Extraction, extract
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.gradients import hellinger
 from inlier.engine.errors import InlierError
-from inlier.engine.images.decode import Picture
+from inlier.engine.images.document import Picture
 from inlier.engine.index.inverted_file import InvertedFile, build_inverted_file
 from inlier.engine.matching.geometry import fit_geometry
 from inlier.engine.model.extractor import Extractor

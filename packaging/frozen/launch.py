@@ -18,10 +18,14 @@ def forget_the_bundle() -> None:
 forget_the_bundle()
 os.environ["NUMBA_CACHE_LOCATOR_CLASSES"] = "kernel_cache.Locator"
 match sys.argv[1:]:
-    case ["--worker"]:
-        from inlier.engine.indexing.worker import serve
+    case ["--serve", "inlier.engine.indexing.worker"]:
+        from inlier.engine.indexing import worker
 
-        serve()
+        worker.serve()
+    case ["--serve", "inlier.engine.images.pdf_renderer"]:
+        from inlier.engine.images import pdf_renderer
+
+        pdf_renderer.serve()
     case ["--self-check", photos, crop, models]:
         from self_check import check
 

@@ -11,7 +11,7 @@ from inlier.engine.store.connection import Reader
 
 class DigestSource:
     def __init__(self, query: PictureQuery, reader: Reader, _: Index) -> None:
-        self._pictures = photos.pictures_with(reader, query.digest) if query.digest else []
+        self._pictures = photos.pictures_with(reader, query.digest, query.position) if query.digest else []
 
     def propose(self, _count: int) -> list[int]:
         return self._pictures

@@ -90,10 +90,10 @@ def stranger_examples(draft: Draft) -> list[Example]:
     def search(seed: int) -> list[Example]:
         studio = Studio(seed, [])
         path = studio.pick(studio.pick((corpus.photos, corpus.photos, grouped or corpus.photos)))
-        query = PictureQuery(file := path.read_bytes(), extractor)
+        query = PictureQuery.read(file := path.read_bytes(), extractor)
         if studio.chance(0.25):
             part = edits.cropped(studio, query.picture.pixels, studio.factor(0.04, 0.7))
-            query = PictureQuery(file := edits.saved(studio, part), extractor)
+            query = PictureQuery.read(file := edits.saved(studio, part), extractor)
         analysis = query.analysis
         words = score_words(extractor.vocabulary.quantise(analysis.extraction, QUERY_CHOICES), [inverted_file])
         places = {*highest(words, _BY_WORDS), *highest(np.add(*likeness(analysis.dense, dense)), _BY_LOOKS)}
@@ -124,7 +124,7 @@ def _with_file(query: bytes, other: Path) -> Files:
 
 def measure(example: Example, draft: Draft) -> Measured:
     """Take every look at a pair, as a search would with the second picture in its library."""
-    query, other = (PictureQuery(file, draft.extractor) for file in example.files())
+    query, other = (PictureQuery.read(file, draft.extractor) for file in example.files())
     assert query.digest and other.digest
     stored, evidence, random = other.as_stored(), {}, np.random.default_rng([*query.digest, *other.digest])
     may_be_flipped = example.explanation is Explanation.COPY
