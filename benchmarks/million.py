@@ -55,7 +55,7 @@ def fill(location: Path, source: Path) -> None:
             with library._store.writing() as writer:
                 for number, dense, words in batch:
                     content = photos.add_content(writer, number.to_bytes(32))
-                    picture = photos.add_picture(writer, content, Facts(1, 1, None, None, None, None, damaged=False))
+                    (picture,) = photos.add_pictures(writer, content, [Facts(1, 1)])
                     made = {DENSE: dense, WORDS: words}.items()
                     derived.insert(writer, (Row(picture, writer.kind_ids[kind.name], 1, data) for kind, data in made))
                     files.put(writer, b"/nowhere/%d" % number, (0, 0), content, problem=None, decoders=None)

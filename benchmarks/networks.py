@@ -46,7 +46,7 @@ def fill(library: Library, folder: Path) -> None:
         kinds = {writer.kind_ids[VECTORS[network]]: width for network, width in WIDTHS.items()}
         for number in range(LARGE):
             content = photos.add_content(writer, number.to_bytes(32))
-            picture = photos.add_picture(writer, content, Facts(1, 1, None, None, None, None, damaged=False))
+            (picture,) = photos.add_pictures(writer, content, [Facts(1, 1)])
             derived.insert(writer, (Row(picture, kind, 1, random.bytes(width)) for kind, width in kinds.items()))
             path = folder / f"holiday {number // 250}" / f"IMG_{number:06}.jpg"
             files.put(writer, bytes(path), (0, 0), content, problem=None, decoders=None)

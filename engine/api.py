@@ -12,7 +12,7 @@ from inlier.engine.errors import (
     UnreadablePicture,
     UnsafeRemoval,
 )
-from inlier.engine.images.formats import EXTENSIONS
+from inlier.engine.images.formats import EXTENSIONS, STILL_EXTENSIONS
 from inlier.engine.indexing.scanning import pictures_in
 from inlier.engine.library import Library, describe, descriptor, match, read_picture, repair, seconds_to_fill
 from inlier.engine.networks.catalogue import download_size
@@ -60,13 +60,13 @@ from inlier.engine.store.connection import is_library
 from inlier.engine.store.photo_list import PhotoList
 
 __all__ = [
-    "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "BadDescriptor", "Cancelled", "Comparison", "Control",
-    "Coverage", "Description", "Doubt", "DuplicateGroup", "Enabled", "Excerpt", "Factor", "Folder", "IndexReport",
-    "InlierError", "Library", "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup", "Match", "Medium", "Member",
-    "Network", "NetworkUnavailable", "OnProgress", "Outcome", "Photo", "PhotoList", "PhotoTopics", "Position",
-    "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role", "Skipped", "Source",
-    "Stage", "Status", "Terms", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict", "clock_time",
-    "default_location", "describe", "descriptor", "download_size", "group_as_json", "is_descriptor", "is_library",
-    "is_table", "match", "pictures_in", "printable", "read_picture", "repair", "seconds_to_fill", "source_at",
-    "write_csv", "write_groups_csv",
+    "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "STILL_EXTENSIONS", "BadDescriptor", "Cancelled",
+    "Comparison", "Control", "Coverage", "Description", "Doubt", "DuplicateGroup", "Enabled", "Excerpt", "Factor",
+    "Folder", "IndexReport", "InlierError", "Library", "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup",
+    "Match", "Medium", "Member", "Network", "NetworkUnavailable", "OnProgress", "Outcome", "Photo", "PhotoList",
+    "PhotoTopics", "Position", "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role",
+    "Skipped", "Source", "Stage", "Status", "Terms", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict",
+    "clock_time", "default_location", "describe", "descriptor", "download_size", "group_as_json", "is_descriptor",
+    "is_library", "is_table", "match", "pictures_in", "printable", "read_picture", "repair", "seconds_to_fill",
+    "source_at", "write_csv", "write_groups_csv",
 ]  # fmt: skip

@@ -1,11 +1,23 @@
 """How the window phrases things."""
 
 import html
+from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from inlier.engine.api import LibraryDamaged, Match, Photo, Reason, RepairReport, Verdict, printable
+from inlier.engine.api import (
+    LibraryDamaged,
+    Match,
+    Medium,
+    Photo,
+    Position,
+    Reason,
+    RepairReport,
+    Verdict,
+    clock_time,
+    printable,
+)
 
 VERDICTS = {
     Verdict.IDENTICAL: "Identical file",
@@ -13,8 +25,9 @@ VERDICTS = {
     Verdict.SAME_SUBJECT: "Same subject",
     Verdict.SIMILAR: "Lookalike",
 }
+MEDIA = {Medium.PDFS: "PDFs", Medium.VIDEOS: "Videos"}
 
-
+_OPENING_SECONDS = 2  # a video that fades in has its first picture within these
 DAMAGED = "The library is damaged."
 REPAIR_PROMISE = "Repairing it keeps your folders and decisions, and changes no photo."
 
@@ -56,6 +69,20 @@ def facts(photo: Photo) -> str:
     return f"{photo.width} × {photo.height} · {space(photo.file_size)} · {day(photo.date)}"
 
 
+def said_of(photo: Photo) -> str:
+    """Give the rating, caption, keywords and camera."""
+    return " · ".join(filter(None, ("★" * (photo.rating or 0), photo.caption, ", ".join(photo.keywords), photo.camera)))
+
+
+def within(position: Position) -> str:
+    """Say "on page 3" or "at 1:24", or nothing of a still."""
+    return f"on {position}" if position.page else str(position)
+
+
+def file_types(counts: Mapping[str, int]) -> str:
+    return " · ".join(f"{number:,} {printable(kind) or 'without an extension'}" for kind, number in counts.items())
+
+
 def topic(number: int) -> str:
     return f"Topic {number}"
 
@@ -72,13 +99,14 @@ def time_left(seconds: float) -> str:
 
 
 def finding(match: Match) -> str:
+    verdict = f"{VERDICTS[match.verdict]} {within(match.position)}".strip()
     match match.verdict:
         case Verdict.IDENTICAL:
             return "Identical file: the same, byte for byte"
         case Verdict.SAME_PHOTO:
-            return f"Same photo: yours is {'a negative, ' if match.negative else ''}{match.relation}"
+            return f"{verdict}: yours is {'a negative, ' if match.negative else ''}{match.relation}"
         case Verdict.SAME_SUBJECT:
-            return f"Same subject: {match.reason}" + (", mirrored" if match.mirrored else "")
+            return f"{verdict}: {match.reason}" + (", mirrored" if match.mirrored else "")
     return f"Not a match: {match.reason}"
 
 
@@ -86,6 +114,7 @@ def grounds(match: Match) -> str:
     """Give the line under the finding: what supports it, what is in doubt, and where the photo is."""
     parts = (
         match.doubt and match.doubt.capitalize(),
+        f"Yours is {yours}" if (yours := within(match.query_position)) else None,
         match.reason.capitalize() if match.verdict is Verdict.SAME_PHOTO else None,
         count(match.inliers, "matching detail") if match.inliers else None,
         place(match.path),
@@ -95,6 +124,7 @@ def grounds(match: Match) -> str:
 
 def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
     applies = {
+        _position_or_extent(photo, match): not photo.is_still,
         "crop": match and match.relation and match.relation.cropped,
         "mirrored": match and match.verified and match.mirrored,
         "negative": match and match.negative,
@@ -105,6 +135,15 @@ def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
         "damaged": photo.damaged,
     }
     return tuple(badge for badge in applies if applies[badge])
+
+
+def _position_or_extent(photo: Photo, match: Match | None) -> str:
+    """A file's own tile says how long it is, and any other picture where it is."""
+    if match or (photo.page or 1) > 1 or (photo.time or 0) > _OPENING_SECONDS:
+        return str(photo.position)
+    if photo.pages:
+        return count(photo.pages, "page")
+    return f"▶ {clock_time(max(round(photo.duration), 1))}" if photo.duration else "▶"
 
 
 def repair_news(report: RepairReport) -> str:

@@ -14,7 +14,9 @@ from inlier.engine.images.raster import TOO_LARGE
 NO_MEMORY = "there is not enough memory to decode it"
 NOT_A_PICTURE = "it is not a picture, or its format is not supported"
 # The decoders have no exception of their own for a sound file that they can't read.
-_SAYS_UNSUPPORTED = re.compile(r"unsupported(?! operand)|not supported|not yet implemented|cannot handle|not available|no decod", re.IGNORECASE)
+_SAYS_UNSUPPORTED = re.compile(
+    r"unsupported(?! operand)|not supported|not yet implemented|cannot handle|not available|no decod", re.IGNORECASE
+)
 
 
 def unsupported(what: str) -> UnreadablePicture:

@@ -53,7 +53,8 @@ class Glimpse:
             return None
         here, there = np.transpose([(match.queryIdx, match.trainIdx) for match in matches])
         homography, inliers = cv2.findHomography(points[here], others[there], cv2.USAC_FAST, 2, maxIters=300)
-        return homography if homography is not None and inliers.sum() >= _FEWEST_INLIERS else None
+        is_sound = homography is not None and inliers.sum() >= _FEWEST_INLIERS and np.linalg.det(homography) > 1e-3
+        return homography if is_sound else None
 
     @cached_property
     def _smooth(self) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 from imagecodecs import JPEGXL, jpegxl_decode, jpegxl_info
 from PIL import Image
 
+from inlier.engine.images import threads
 from inlier.engine.images.cicp import Cicp
 from inlier.engine.images.colour import eight_bit_samples
 from inlier.engine.images.document import Document
@@ -41,7 +42,8 @@ class Jxl(Document):
         # A lossy picture with a profile would otherwise come out linear, for which 8 bits are too few.
         wanted = _SRGB if info["xyb"] and colours == 3 and not cicp.is_hdr else {}
         with need.room_for(width, height):
-            samples = jpegxl_decode(self._data, 0, planar=False, **wanted).reshape(height, width, -1)
+            samples = jpegxl_decode(self._data, 0, planar=False, numthreads=threads.COUNT, **wanted)
+            samples = samples.reshape(height, width, -1)
             shown = [*range(colours), *([colours + extras.index(_ALPHA)] if _ALPHA in extras else [])]
             bits = None if samples.dtype.kind == "f" else info["bitspersample"]
             image = Image.fromarray(eight_bit_samples(samples[..., shown if shown[1:] else 0], bits))

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import pillow_heif
 from imagecodecs import avif_info
-from PIL import AvifImagePlugin, Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
+from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from inlier.engine.images.cicp import Cicp
@@ -32,11 +32,6 @@ Image.MAX_IMAGE_PIXELS = PIXEL_LIMIT
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = 256_000_000
 # Pillow 13.1 refuses a whole JPEG whose EXIF tags overlap, as some cameras' do, while it looks for the unneeded DPI.
 JpegImagePlugin.JpegImageFile._read_dpi_from_exif = lambda self: None  # type: ignore[method-assign]
-
-
-def use_one_thread() -> None:
-    """Keep the decoders to one thread, in a process that is one of many."""
-    pillow_heif.options.DECODE_THREADS = AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 
 
 def open_image(stream: BinaryIO, extension: str) -> Image.Image | None:

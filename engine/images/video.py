@@ -13,6 +13,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from inlier.engine.errors import PastLimit, UnreadablePicture
+from inlier.engine.images import threads
 from inlier.engine.images.cicp import Cicp
 from inlier.engine.images.document import Tick
 from inlier.engine.images.faults import unsupported
@@ -35,6 +36,8 @@ _SHORT_GROUP = 1.1  # seconds; the keyframe alone stands for it
 _LONGEST_GROUP = 1000  # packets that are held at once
 _NEEDED_SHARE = 0.7  # of a group's work; the rest is for frames on which no other depends
 _LONGEST_READ, _SEEKS = 60, 30  # seconds of a stretch; a longer one is scanned by so many seeks
+_CUT_OF_KEYFRAME, _CUT_OF_USUAL = 0.3, 3  # a packet so much larger than both shows something wholly new
+_AFTER_A_CUT = 30  # packets, so that a look falls among them
 _MISSING_END = 2  # seconds; sound often runs on a little after the last frame
 
 Packets = list[av.Packet]
@@ -68,7 +71,8 @@ class Video(Footage):
         self._pixels = stream.cctx.width * stream.cctx.height
         if self._pixels > FRAME_PIXEL_LIMIT:
             raise PastLimit(f"its frames have more than {FRAME_PIXEL_LIMIT // 10**6} megapixels")
-        stream.cctx.thread_count, stream.cctx.options = 1, {"max_pixels": str(FRAME_PIXEL_LIMIT)}
+        stream.cctx.thread_count, stream.cctx.thread_type = threads.COUNT, "AUTO"
+        stream.cctx.options = {"max_pixels": str(FRAME_PIXEL_LIMIT)}
         for other in container.streams:
             other.discard = Discard.default if other is stream else Discard.all
         self.duration = container.duration / av.time_base if container.duration and container.duration > 0 else None
@@ -82,7 +86,7 @@ class Video(Footage):
         self._container.close()
 
     def play(self, start: float, stop: float, spacing: float = 0) -> Iterator[Frame]:
-        frames, due = self._decoded(self._packets_from(start), all_frames=not spacing), start
+        frames, due = self._decoded(self._packets_from(start), math.inf if spacing else start - _SHORT_GROUP), start
         showing = None
         for frame in frames:
             if showing and frame.time > start + ROUNDING:
@@ -100,7 +104,7 @@ class Video(Footage):
         if _LONGEST_READ < stop - start < math.inf:
             for time in np.linspace(start, stop, _SEEKS).tolist():
                 tick()
-                yield from islice(self._decoded(self._packets_from(time), all_frames=False), 1)
+                yield from islice(self._decoded(self._packets_from(time)), 1)
         else:
             yield from self._looks(start, stop, self._ration(0, min(stop - start, _LONGEST_READ)), tick)
 
@@ -125,6 +129,10 @@ class Video(Footage):
             wanted: Iterable[av.Packet]
             if len(group) == _LONGEST_GROUP:  # the next keyframe may be hours off, so nothing can be left out
                 wanted = chain(group, packets)
+            elif is_long and (cut := _last_cut(group)) and left > -_WORK_ON_A_CLIP / 2:  # worth a debt
+                wanted = self._rationed(
+                    group, ration, ration.spent + max(left, _NEEDED_SHARE * self._work(group[:cut]))
+                )
             elif is_long and left > _NEEDED_SHARE * self._work(group) / 2:
                 wanted = self._rationed(group, ration, ration.spent + left)
             elif first >= looked + (_CLOSEST if left > 0 or is_long else _FURTHEST):
@@ -132,7 +140,7 @@ class Video(Footage):
                 ration.spent += self._work(group[:1])
             else:
                 continue
-            for frame in takewhile(lambda frame: frame.time <= stop, self._decoded(wanted, all_frames=False)):
+            for frame in takewhile(lambda frame: frame.time <= stop, self._decoded(wanted)):
                 tick()
                 is_keyframe = abs(frame.time - max(first, 0)) <= ROUNDING
                 if is_keyframe or frame.time >= max(looked + _CLOSEST, first, start):
@@ -192,13 +200,16 @@ class Video(Footage):
         except av.InvalidDataError:
             self.damaged = True
 
-    def _decoded(self, packets: Iterable[av.Packet], all_frames: bool) -> Iterator[Frame]:
-        """Decode from a keyframe on, in the order of showing. A bad packet costs only the frames that need it."""
+    def _decoded(self, packets: Iterable[av.Packet], all_from: float = math.inf) -> Iterator[Frame]:
+        """Decode from a keyframe on: the frames on which others depend, and from some time all.
+
+        A bad packet costs only the frames that need it.
+        """
         decoder = self._stream.cctx
         if decoder.is_open:
             decoder.flush_buffers()
-        decoder.skip_frame = "DEFAULT" if all_frames else "NONREF"
         for packet in chain(packets, [None]):
+            decoder.skip_frame = "NONREF" if packet and self._time_of(packet) < all_from else "DEFAULT"
             try:
                 frames = decoder.decode(packet)
             except av.InvalidDataError:
@@ -216,6 +227,13 @@ class Video(Footage):
             rgb = reformatter.reformat(frame, *wanted, "rgb24", interpolation="AREA", threads=1)
         orientation, cicp = _ORIENTATIONS.get(frame.rotation % 360, 1), Cicp(frame.color_primaries, frame.color_trc)
         return Raster(Image.fromarray(rgb.to_ndarray()), size, orientation, cicp=cicp)
+
+
+def _last_cut(group: Packets) -> int:
+    """Count the packets until just after the last change of scene that got no keyframe, or return 0."""
+    sizes = np.array([packet.size for packet in group])
+    cuts = np.flatnonzero(sizes[1:] > max(_CUT_OF_KEYFRAME * sizes[0], _CUT_OF_USUAL * np.quantile(sizes, 0.75)))
+    return int(cuts[-1]) + _AFTER_A_CUT if len(cuts) else 0
 
 
 def _groups(packets: Iterator[av.Packet]) -> Iterator[Packets]:

@@ -17,7 +17,7 @@ from inlier.engine.images.decode import medium_of, opened
 from inlier.engine.images.document import Picture, Tick
 from inlier.engine.images.faults import NO_MEMORY, explaining_faults
 from inlier.engine.images.raster import Need
-from inlier.engine.images.stills import use_one_thread
+from inlier.engine.images.threads import use_one_thread
 from inlier.engine.indexing.header import Header
 from inlier.engine.indexing.workers import Enquiry, Made, Order
 from inlier.engine.isolation import Limits, Server

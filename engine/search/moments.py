@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from heapq import nlargest
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import cv2
 import numpy as np
 
 from inlier.engine.analysis import Analysis, thumbnail_pixels
-from inlier.engine.cdvs.canvas import LONG_SIDE, canvas_scale, rescaling
+from inlier.engine.cdvs.canvas import canvas_scale, rescaling
 from inlier.engine.control import Control
 from inlier.engine.disk import is_at_hand
 from inlier.engine.errors import UnreadablePicture
@@ -23,9 +24,11 @@ from inlier.engine.images.footage import Footage, Frame
 from inlier.engine.images.glimpse import SIDE, Glimpse
 from inlier.engine.images.raster import Need
 from inlier.engine.matching.judge import Explanation, Judges
-from inlier.engine.matching.outline import zoom_at
+from inlier.engine.matching.outline import area, frame, overlap, zoom_at
+from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.verification import Verification, merit, settled, verify
 from inlier.engine.matching.view import View
+from inlier.engine.matching.whole_frame import same_shape
 from inlier.engine.results import File, Photo, Verdict
 from inlier.engine.search.query import PictureQuery
 from inlier.engine.store import photos
@@ -33,10 +36,12 @@ from inlier.engine.store.connection import Reader
 
 _MOST_VIDEOS = 3  # for one picture, since each takes about a second; the others keep their indexed frames
 _MOST_TRIES = 3  # of one video, for a query that has many pictures
-_MOST_STRETCHES = 3  # of one video, each around an indexed frame
+_MOST_LEADS = 2  # indexed frames of one video, around which it is searched
 _LEADING = 2  # candidates whose videos are searched even without a fit, if nothing matches
-_THE_VERY_FRAME = 0.99  # the likeness at which the search ends
+_THE_VERY_FRAME = 0.995  # the likeness at which the search ends
 _WIDEST, _NARROW = 10, 1.1  # seconds on each side of the best frame: that are ever played, and played frame by frame
+_FRAMED_ALIKE = 0.95  # the likeness from which two glimpses need no lining up
+_LEAST_ZOOM = 0.7  # between a whole frame and an indexed one nearby
 _MOST_ZOOM = 2.5  # of the canvas, as much as a closer look asks for
 
 
@@ -60,7 +65,8 @@ class Moments:
         places = [at for at, each in done.items() if _is_promising(each) or (at < _LEADING and not has_match)]
         places.sort(key=lambda at: merit(done[at]), reverse=True)
         for video, leads in islice(self._leads(places, pictures), _MOST_VIDEOS):
-            place, tried = next(iter(leads)), [Lead(time, done[at]) for at, time in leads.items()]
+            # The best frame stands for the video alone, or a frame that merely overlaps the query could outscore it.
+            place, tried = next(iter(leads)), [Lead(time, done.pop(at)) for at, time in leads.items()]
             indexed = photos.frame_times(self._reader, video.content)
             time, done[place] = best_moment(query, video.path, tried, indexed, self._judges, self._control)
             self._tries[video.content] += _MOST_TRIES if done[place].finding.verdict is Verdict.SAME_PHOTO else 1
@@ -91,16 +97,18 @@ def best_moment(
     first = leads[0]
     if first.verification.finding.verdict is Verdict.IDENTICAL:
         return first
+    wanted = _Wanted.of(first.verification.pair)
+    likeness = {lead.time: wanted.likeness(Glimpse.of(lead.verification.pair.b.grey.pixels)) for lead in leads}
+    picture = None
     with suppress(UnreadablePicture), explaining_faults(), opened(file) as footage:
         assert isinstance(footage, Footage)
-        hunt = _Hunt(footage, _glimpse_of(first.verification), control)
-        hunt.through(_stretches([lead.time for lead in leads[:_MOST_STRETCHES]], indexed, footage.duration))
-        if hunt.picture and hunt.picture.position.time is not None:
-            view = _view_of(hunt.picture, query)
-            refined = settled(verify([first.verification.pair.a], view, judges), judges)
-            if refined.finding.verdict is Verdict.SAME_PHOTO or merit(refined) > merit(first.verification):
-                return Lead(hunt.picture.position.time, refined)
-    return first
+        stretches = _stretches(nlargest(_MOST_LEADS, likeness, key=likeness.__getitem__), indexed, footage.duration)
+        picture = _Hunt(footage, wanted, control).through(stretches)
+    if picture is None or picture.position.time is None:
+        return first
+    refined = settled(verify([first.verification.pair.a], _view_of(picture, query), judges), judges)
+    is_as_good = refined.verified and merit(refined)[0] >= merit(first.verification)[0]
+    return Lead(picture.position.time, refined) if is_as_good else first
 
 
 def _stretches(times: Sequence[float], indexed: Sequence[float], duration: float | None) -> list[tuple[float, float]]:
@@ -110,20 +118,32 @@ def _stretches(times: Sequence[float], indexed: Sequence[float], duration: float
     return list(dict.fromkeys(stretch for time in times for stretch in reversed(stretches) if time in stretch))
 
 
-def _glimpse_of(verification: Verification) -> Glimpse:
-    """Show the query as it was matched, at the scale of the frames' glimpses."""
-    pair, grey = verification.pair, verification.pair.a.grey
-    zoom = zoom_at(pair.homography, pair.shared.mean(axis=0)) if pair.is_measurable else 1
-    is_whole_frame = not pair.is_measurable or _may_be_whole(grey.canvas, pair.b.features.size, zoom)
-    side = (
-        SIDE if is_whole_frame else np.clip(zoom * SIDE * max(grey.canvas) / max(pair.b.features.size), 80, LONG_SIDE)
-    )
-    return Glimpse.of(grey.pixels, side)
+class _Wanted(NamedTuple):
+    """The query as it was matched, at the scale of the frames' glimpses."""
 
+    glimpse: Glimpse
+    is_whole: bool  # it may be a whole frame
 
-def _may_be_whole(query: tuple[int, int], frame: tuple[int, int], zoom: float) -> bool:
-    """A whole frame is compared pixel for pixel, which is surer than any alignment. The camera may have zoomed."""
-    return max(abs(query[0] - frame[0]), abs(query[1] - frame[1])) <= 2 and 0.8 < zoom < 1.25
+    @classmethod
+    def of(cls, pair: Pair) -> _Wanted:
+        grey, size = pair.a.grey, pair.b.features.size
+        zoom = zoom_at(pair.homography, pair.shared.mean(axis=0)) if pair.is_measurable else 1
+        if same_shape(grey.canvas, size) and _LEAST_ZOOM < zoom < 1 / _LEAST_ZOOM:
+            return cls(Glimpse.of(grey.pixels), is_whole=True)
+        side = np.clip(zoom * SIDE * max(grey.canvas) / max(size), SIDE / 4, 2 * SIDE)
+        return cls(Glimpse.of(grey.pixels, side), is_whole=False)
+
+    def likeness(self, other: Glimpse) -> float:
+        """A whole frame is more like one that is framed as it is. In a pan, nothing else tells them apart."""
+        own, sizes = self.glimpse, [each.grey.shape[::-1] for each in (self.glimpse, other)]
+        if own.is_flat:
+            return 0
+        as_framed = float(own.likeness(other, rescaling(*sizes)).mean())
+        if as_framed > _FRAMED_ALIKE or (homography := own.homography_to(other)) is None:
+            return as_framed
+        seen = overlap(np.linalg.inv(homography), frame(sizes[1]), frame(sizes[0]))
+        share = area(seen) / area(frame(sizes[1])) if self.is_whole else 1
+        return max(as_framed, float(own.likeness(other, homography).mean()) * share**0.25)
 
 
 @dataclass
@@ -131,41 +151,37 @@ class _Hunt:
     """Finds the frame that is most like a glimpse: first among those that are cheap to decode, then around the best."""
 
     footage: Footage
-    wanted: Glimpse
+    wanted: _Wanted
     control: Control
-    picture: Picture | None = None  # of the best frame so far
+    _best: Picture | None = None
     _likeness: float = 0
-    _around: tuple[float, float] = 0, 0  # the frames before and after it that were looked at
+    _seen: set[float] = field(default_factory=set)  # the frames' times
 
-    def through(self, stretches: Sequence[tuple[float, float]]) -> None:
+    def through(self, stretches: Sequence[tuple[float, float]]) -> Picture | None:
         for start, stop in stretches:
-            self._look_at(self.footage.scan(start, stop, self.control.checkpoint), start, stop)
-        for reach, spacing in ((_WIDEST, 0.25), (_NARROW, 0)):
-            if self.picture and (time := self.picture.position.time) is not None:
-                start, stop = max(self._around[0], time - reach), min(self._around[1], time + reach)
-                if not spacing or stop - start > 2 * _NARROW:
-                    self._look_at(self.footage.play(start, stop, spacing), start, stop)
+            self._look_at(self.footage.scan(start, stop, self.control.checkpoint))
+        if (around := self._around(_WIDEST)) and around[1] - around[0] > 2 * _NARROW:
+            self._look_at(self.footage.play(*around, spacing=_NARROW / 4))
+        if around := self._around(_NARROW):
+            self._look_at(self.footage.play(*around))
+        return self._best
 
-    def _look_at(self, frames: Iterable[Frame], start: float, stop: float) -> None:
-        if self._likeness > _THE_VERY_FRAME:
-            return
-        before, was_best = start, False
-        for frame in frames:
+    def _around(self, reach: float) -> tuple[float, float] | None:
+        """Give the stretch around the best frame in which no other has been seen."""
+        if not self._best or (time := self._best.position.time) is None:
+            return None
+        before, after = ([each for each in self._seen if side * each > side * time] for side in (-1, 1))
+        return max(time - reach, 0, *before), min([time + reach, *after])
+
+    def _look_at(self, frames: Iterator[Frame]) -> None:
+        need = Need(lambda width, height: _MOST_ZOOM * canvas_scale(width, height))
+        has_bettered = False
+        while (has_bettered or self._likeness < _THE_VERY_FRAME) and (each := next(frames, None)):
             self.control.checkpoint()
-            if was_best:
-                self._around = self._around[0], frame.time
-            likeness = self._likeness_to(frame.glimpse)
-            if was_best := likeness >= self._likeness:
-                need = Need(lambda width, height: _MOST_ZOOM * canvas_scale(width, height))
-                self.picture, self._likeness = self.footage.picture_of(frame, need), likeness
-                self._around = before, stop
-            before = frame.time
-
-    def _likeness_to(self, frame: Glimpse) -> float:
-        if self.wanted.is_flat:
-            return 0
-        ways = [rescaling(self.wanted.grey.shape[::-1], frame.grey.shape[::-1]), self.wanted.homography_to(frame)]
-        return max(float(self.wanted.likeness(frame, way).mean()) for way in ways if way is not None)
+            if each.time not in self._seen:
+                self._seen.add(each.time)
+                if has_bettered := (likeness := self.wanted.likeness(each.glimpse)) > self._likeness:
+                    self._best, self._likeness = self.footage.picture_of(each, need), likeness
 
 
 def _view_of(large: Picture, query: PictureQuery) -> View:

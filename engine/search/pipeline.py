@@ -1,7 +1,7 @@
 """A search from end to end: sources propose, fusion orders, the best are verified, and fusion orders again."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from inlier.engine.search.moments import Moments
 from inlier.engine.search.networks import Networks, coverage_of
 from inlier.engine.search.query import FileQuery, PictureQuery, Query, read_queries
 from inlier.engine.search.results import best_of_each_file, list_matches
+from inlier.engine.search.sheets import is_accounted_for, prints_on
 from inlier.engine.search.sources.appearance import AppearanceSource, order_of_showing, order_of_verifying
 from inlier.engine.search.sources.dense import DenseSource
 from inlier.engine.search.sources.digest import DigestSource
@@ -78,26 +79,29 @@ class Search:
     control: Control
 
     def run(self, source: Source, region: Region | None, top: int) -> Results:
-        """Search with each picture of the source, and keep the best match of each file."""
+        """Search with each picture of the source, and each print on those, and keep the best match of each file."""
         started, matches, is_faint, coverage = time.perf_counter(), tuple[Match, ...](), True, None
         with self.store.reading() as reader:
             moments = Moments(self.model.ranker.judges, reader, self.control)
             for query in read_queries(source, self.model.extractor, region, self.control.checkpoint):
-                examined, times = self._examine(query, reader, top), {}
-                if isinstance(query, PictureQuery):
-                    times = moments.refine(query, examined.candidates.pictures, examined.done)
-                found = list_matches(
-                    reader, query, examined.candidates.pictures, examined.scores(), examined.done, times, top
-                )
-                matches = best_of_each_file([*matches, *found])[:top]
-                is_faint, coverage = is_faint and query.has_little_detail, examined.coverage
+                found, coverage = self._matches(query, reader, moments, top)
+                matches, is_faint = best_of_each_file([*matches, *found])[:top], is_faint and query.has_little_detail
+                for part in _prints_in(query, found):
+                    verified = (match for match in self._matches(part, reader, moments, top)[0] if match.verified)
+                    matches = best_of_each_file([*matches, *verified])[:top]
             searched, unfinished = photos.count(reader), decided.is_unfinished(reader)
         return Results(matches, searched, unfinished, is_faint, time.perf_counter() - started, coverage)
 
-    def _examine(self, query: Query, reader: Reader, top: int) -> Examined:
-        return (
-            self.for_file(query, reader, top) if isinstance(query, FileQuery) else self.for_picture(query, reader, top)
-        )
+    def _matches(
+        self, query: Query, reader: Reader, moments: Moments, top: int
+    ) -> tuple[tuple[Match, ...], Coverage | None]:
+        if isinstance(query, FileQuery):
+            examined, times = self.for_file(query, reader, top), {}
+        else:
+            examined = self.for_picture(query, reader, top)
+            times = moments.refine(query, examined.candidates.pictures, examined.done)
+        pictures, scores = examined.candidates.pictures, examined.scores()
+        return list_matches(reader, query, pictures, scores, examined.done, times, top), examined.coverage
 
     def for_file(self, query: FileQuery, reader: Reader, top: int) -> Examined:
         ranker = self.model.ranker
@@ -134,3 +138,9 @@ class Search:
                 centred = loaded.vectors(reader).centred
                 return AppearanceSource(centred.of(loaded.encoder.picture(query.picture.pixels)), centred)
         return None
+
+
+def _prints_in(query: Query, found: Sequence[Match]) -> Iterator[PictureQuery]:
+    """Yield the prints on a sheet that searching for the whole of it did not find."""
+    if isinstance(query, PictureQuery) and query.position.time is None:
+        yield from query.parts([region for region in prints_on(query.picture) if not is_accounted_for(region, found)])

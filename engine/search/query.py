@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -29,7 +29,7 @@ from inlier.engine.search.comparison import Placed
 
 FLIPS = (False, False), (True, False), (False, True), (True, True)  # whether a view is mirrored, and inverted
 _FEW_FEATURES = 12  # with fewer, only copies of the whole can be found
-_SMALLEST_REGION = 8  # pixels
+_SMALLEST_REGION, _SMALLEST_PRINT = 8, 48  # pixels
 
 
 class PictureQuery:
@@ -45,6 +45,7 @@ class PictureQuery:
         self.picture, self.extractor, self.digest = picture, extractor, digest
         self._whole_source, self._origin = source, origin
         self.size, self.position = (picture.width, picture.height), picture.position
+        self._described_size = self.size
         self.analysis = Analysis(picture, extractor, QUERY_FEATURES)
 
     @classmethod
@@ -52,9 +53,21 @@ class PictureQuery:
         """Read a file's first picture or an excerpt, or a region of that."""
         with _naming(source):
             if region:
-                picture, origin = _cut_out(source, region)
+                picture, origin = _cut_out(_decoded_for(source, region), region)
                 return cls(picture, extractor, origin=origin)
             return cls(decode(source, canvas_scale), extractor, source, _digest(source))
+
+    def parts(self, regions: Sequence[Region]) -> Iterator[PictureQuery]:
+        """Yield a query for each region, whose matches are described against the whole. A region has no parts."""
+        if regions and self._whole_source is not None:
+            with _naming(self._whole_source):
+                whole = _decoded_for(self._whole_source, min(regions, key=lambda region: region.width))
+            for region in regions:
+                if min(region.width, region.height) > _SMALLEST_PRINT:
+                    picture, origin = _cut_out(whole, region)
+                    part = PictureQuery(picture, self.extractor, origin=origin)
+                    part._described_size = self.size
+                    yield part
 
     @cached_property
     def views(self) -> tuple[View, ...]:
@@ -96,7 +109,7 @@ class PictureQuery:
         canvas = view.features.size
         to_original = rescaling(canvas, self.size)
         to_original[:2, 2] += self._origin
-        return Placed(view.features, to_original @ flip(canvas) if view.mirrored else to_original, self.size)
+        return Placed(view.features, to_original @ flip(canvas) if view.mirrored else to_original, self._described_size)
 
 
 class FileQuery:
@@ -174,12 +187,8 @@ def _digest(source: Source) -> bytes | None:
     return hashlib.sha256(source).digest() if isinstance(source, bytes) else digest_of(Path(source))
 
 
-def _cut_out(source: Source, region: Region) -> tuple[Picture, tuple[float, float]]:
-    """Return the region as a picture of its own, and where its corner lies in the whole."""
-
-    def bounds(width: int, height: int) -> np.ndarray:
-        corners = [region.x, region.y], [region.x + region.width, region.y + region.height]
-        return np.clip(np.array(corners, float), 0, (width, height))
+def _decoded_for(source: Source, region: Region) -> Picture:
+    """Decode a picture large enough for a region of it to fill a canvas."""
 
     def scale_for(width: int, height: int) -> float:  # asked before the picture is upright
         longest = max(width, height)
@@ -187,8 +196,13 @@ def _cut_out(source: Source, region: Region) -> tuple[Picture, tuple[float, floa
             *np.clip([region.width, region.height], _SMALLEST_REGION, min(longest, 2 * min(width, height)))
         )
 
-    whole = decode(source, scale_for)
-    corners = bounds(whole.width, whole.height)
+    return decode(source, scale_for)
+
+
+def _cut_out(whole: Picture, region: Region) -> tuple[Picture, tuple[float, float]]:
+    """Return the region as a picture of its own, and where its corner lies in the whole."""
+    corners = np.array([[region.x, region.y], [region.x + region.width, region.y + region.height]], float)
+    corners = corners.clip(0, (whole.width, whole.height))
     if (corners[1] - corners[0]).min() < _SMALLEST_REGION:
         raise InlierError(
             f"The region must cover at least {_SMALLEST_REGION} × {_SMALLEST_REGION} pixels of the picture, "

@@ -8,6 +8,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from inlier.engine.errors import InlierError
+from inlier.engine.images.formats import STILL_EXTENSIONS
 from inlier.engine.indexing.scanning import pictures_in
 from inlier.engine.model.file import Model
 from inlier.engine.training.corpus import Corpus, OnProgress
@@ -49,7 +50,7 @@ def train(
     """Run the procedures named in `only`; the other tables come from `base`. Also gives their findings."""
     if unknown := set(only) - PROCEDURES.keys():
         raise InlierError(f"There is no procedure {unknown.pop()!r}. Choose from: {', '.join(PROCEDURES)}.")
-    photos = pictures_in(folder)
+    photos = [path for path in pictures_in(folder) if path.suffix.lower() in STILL_EXTENSIONS]
     if len(photos) < FEWEST_PHOTOS:
         raise InlierError(f"Training needs at least {FEWEST_PHOTOS} photos, and {folder} has {len(photos)}.")
     draft = Draft(Corpus(photos, groups, seed, features, on_progress), base)

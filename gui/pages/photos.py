@@ -110,7 +110,9 @@ class PhotosPage(Page):
         photos, found, coverage = self.photos(), len(self.grid.items), self._state.shown.coverage
         total = phrases.count(found, "photo")
         if len(photos) == 1:
-            return f"{phrases.place(photos[0].path)} · {phrases.facts(photos[0])}"
+            return " · ".join(
+                filter(None, (phrases.place(photos[0].path), phrases.facts(photos[0]), phrases.said_of(photos[0])))
+            )
         if photos:
             return f"{len(photos):,} selected" if self.weak.selected() else f"{len(photos):,} of {total} selected"
         if coverage:
@@ -135,7 +137,9 @@ class PhotosPage(Page):
             searching or self._declined or any(task.running for task in self._networks.tasks.values())
         )
         self._offer_bar.setVisible(any_offered)
-        by_what = "content, name or folder" if self._networks.is_on(Network.WORDS) else "name or folder"
+        by_what = (
+            "content, name, keyword or year" if self._networks.is_on(Network.WORDS) else "name, keyword, year or camera"
+        )
         self.filter.setPlaceholderText(f"Search by {by_what}")
 
     def _explain(self) -> None:
@@ -151,8 +155,8 @@ class PhotosPage(Page):
             text = shown.coverage.note or "Try other words. The model knows English best."
             say("magnify", "No photo clearly shows that", text, ("Clear Search", self.filter.clear))
         elif self._state.filter.text:
-            text = "No photo here has that in its name or folder."
-            say("filter-outline", "No such name", text, ("Clear Search", self.filter.clear))
+            text = "No photo here has that in its name, folder, caption, keywords, year or camera."
+            say("filter-outline", "Nothing found", text, ("Clear Search", self.filter.clear))
         elif self._indexer.task.paused:
             text = "No photo has been indexed yet."
             say("pause-circle-outline", "Paused", text, ("Resume", self._indexer.task.toggle_pause))

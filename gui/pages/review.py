@@ -79,12 +79,15 @@ class ReviewPage(Page):
         lookup = self._state.lookups[at]
         path, badges = Path(lookup.query), () if lookup.accepted is None else ("reviewed",)
         if matches := lookup.matches:
-            return Card(path, (phrases.VERDICTS[matches[0].verdict], phrases.name(matches[0].path)), badges)
+            verdict = f"{phrases.VERDICTS[matches[0].verdict]} {phrases.within(matches[0].position)}".strip()
+            return Card(path, (verdict, phrases.name(matches[0].path)), badges)
         return Card(path, (phrases.place(path.parent),), badges)
 
     def _search(self, region: Region | None) -> None:
         if query := self.query():
-            self.requested.emit(Place(Section.SEARCH, Search(query, region)))
+            self.requested.emit(
+                Place(Section.SEARCH, Search(query.at(self.comparison.query_position) if region else query, region))
+            )
 
     def _restart(self) -> None:
         self.notice.say("")

@@ -97,7 +97,8 @@ class SearchPage(Page):
         return [item.match.photo for item in self.list.selected()]
 
     def query(self) -> Query | None:
-        return self._state.search.query if self._state.search and not self._state.is_unreadable else None
+        search = self._state.search
+        return search.query.at(self.comparison.query_position) if search and not self._state.is_unreadable else None
 
     def lookups(self) -> list[Lookup]:
         return self._state.lookups()
@@ -108,7 +109,7 @@ class SearchPage(Page):
     def _show_query(self) -> None:
         self.list.fill([])
         if not (search := self._state.search):
-            text = "A crop, a screenshot or a phone shot will do. You can also paste one, or drop several at once."
+            text = "A crop, a screenshot, a phone shot, a PDF or a video will do. You can also paste, or drop several."
             self.message.say("image-search-outline", "Drop a picture here", text, self._choose_picture)
             self._body.setCurrentWidget(self.message)
             return
@@ -127,8 +128,8 @@ class SearchPage(Page):
             self.waiting.say("magnify", "Getting ready", text, busy=True)
 
     def _search_part(self, region: Region | None) -> None:
-        if search := self._state.search:
-            self.requested.emit(Place(self.section, Search(search.query, region)))
+        if query := self.query():
+            self.requested.emit(Place(self.section, Search(query, region)))
 
     def _show_failure(self, problem: str) -> None:
         if self._state.is_unreadable:

@@ -1,5 +1,6 @@
-"""The files that could not be indexed, each with its reason."""
+"""The files that could not be indexed, each with its reason, and how many there are of other types."""
 
+from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt
@@ -10,9 +11,11 @@ from inlier.gui import phrases
 from inlier.gui.pages.page import Page
 from inlier.gui.state.places import Section
 from inlier.gui.state.session import Session
-from inlier.gui.widgets.controls import Line
+from inlier.gui.widgets.controls import Label, Line
 from inlier.gui.widgets.layout import column, row
 from inlier.gui.widgets.lists import Index
+
+_MOST_TYPES = 60  # the commonest
 
 
 class _Model(QStringListModel):
@@ -37,15 +40,24 @@ class SkippedPage(Page):
         self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.list.setSpacing(8)
         self.list.setModel(self._model)
-        column(row(self._summary, name="bar", margins=(14, 12)), self.list, on=self)
+        self.others = Label(muted=True)
+        self._types = row(
+            column(Line("Other files, which are not indexed", bold=True), self.others, gap=4),
+            name="bar",
+            margins=(14, 12),
+        )
+        column(self._types, row(self._summary, name="bar", margins=(14, 12)), self.list, on=self)
         self.setFocusProxy(self.list)
         self._catalogue.changed.connect(self._fill)
         self._fill()
 
     def _fill(self) -> None:
         skipped = self._catalogue.current.status.skipped if self._catalogue.current else ()
+        others = self._catalogue.current.status.not_indexed if self._catalogue.current else {}
+        self.others.setText(phrases.file_types(dict(islice(others.items(), _MOST_TYPES))))
+        self._types.setVisible(bool(others))
         if skipped != self._model.skipped:
             self._model.skipped = skipped
             self._model.setStringList([""] * len(skipped))
         text = f"{phrases.count(len(skipped), 'file')} could not be indexed. Each is tried again when that may help."
-        self._summary.setText(text if skipped else "No file is being skipped.")
+        self._summary.setText(text if skipped else "Every picture could be read.")

@@ -34,6 +34,8 @@ class Id(Enum):
     EXCLUDE = auto()
     INCLUDE = auto()
     REMOVE = auto()
+    PDFS = auto()
+    VIDEOS = auto()
     NETWORKS = auto()
     REPAIR = auto()
     NEW_LIBRARY = auto()
@@ -81,6 +83,7 @@ class Command:
     icon: str = ""
     when: Callable[[], object] = lambda: True  # it is enabled while this gives something true
     role: QAction.MenuRole = QAction.MenuRole.NoRole
+    is_ticked: Callable[[], bool] | None = None
 
 
 def acting_on[Target](
@@ -122,11 +125,16 @@ class Actions(dict[Id, QAction]):
         """Enable the commands that apply now, and disable the others."""
         for command in self._commands:
             self[command.id].setEnabled(bool(command.when()))
+            if command.is_ticked:
+                self[command.id].setChecked(command.is_ticked())
 
 
 def _action(command: Command, window: QMainWindow) -> QAction:
     action = QAction(command.label, window)
     action.setMenuRole(command.role)
+    if is_ticked := command.is_ticked:
+        action.setCheckable(True)
+        action.triggered.connect(lambda: action.setChecked(is_ticked()))  # the tick follows the library, not the click
     keys = (QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)] for key in command.keys)
     action.setShortcuts(list({key.toString(): key for some in keys for key in some}.values()))
     if command.icon:

@@ -10,7 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from inlier.engine.api import Photo
+from inlier.engine.api import Medium, Photo
+from inlier.gui import phrases
 from inlier.gui.pages.page import Page
 from inlier.gui.phrases import Mode
 from inlier.gui.shell import about, sharing
@@ -117,11 +118,21 @@ class Commands:
             acting_on(folder_if(Catalogue.is_excluded), Id.INCLUDE, "Include Folder Again", folders.include),
             acting_on(folder_if(Catalogue.is_root), Id.REMOVE, "Remove Folder…", folders.remove),
             None,
+            self._medium(Id.PDFS, Medium.PDFS),
+            self._medium(Id.VIDEOS, Medium.VIDEOS),
             Command(Id.NETWORKS, "Lookalikes and Words…", partial(show_networks, self.frame, self.session.networks)),
             Command(Id.REPAIR, "Check and Repair", libraries.repair),
             Command(Id.NEW_LIBRARY, "New Library…", libraries.create, [Key.New]),
             Command(Id.OPEN_LIBRARY, "Open Library…", libraries.choose, ["Ctrl+L"]),
         ]
+
+    def _medium(self, name: Id, medium: Medium) -> Command:
+        def is_on() -> bool:
+            catalogue = self.session.catalogue.current
+            return not (catalogue and medium in catalogue.status.switched_off)
+
+        label = f"Index {phrases.MEDIA[medium]}"
+        return Command(name, label, lambda: self.folders.switch(medium, not is_on()), is_ticked=is_on)
 
     def _photo(self) -> Entries:
         go, photo, photos = self.navigator, self._first_selected, self._selected

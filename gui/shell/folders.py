@@ -1,4 +1,4 @@
-"""The user's decisions about folders, each with the question that it needs."""
+"""The user's decisions about folders and media, each with the question that it needs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from inlier.engine.api import Medium
 from inlier.gui import phrases
 from inlier.gui.widgets import dialogs
 from inlier.gui.work.backend import Backend
@@ -38,6 +39,16 @@ class Folders:
             lambda new: self._backend.indexer.change(partial(self._library.relocate, folder, new)),
         )
 
-    def _confirm(self, question: str, verb: str, change: Callable[[Path], object], folder: Path) -> None:
-        offer = verb, partial(self._backend.indexer.change, partial(change, folder))
+    def switch(self, medium: Medium, is_on: bool) -> None:
+        change = partial(self._library.switch, is_on=is_on)
+        if is_on:
+            self._backend.indexer.change(partial(change, medium))
+        else:
+            question = (
+                f"{phrases.MEDIA[medium]} will be left out of the library, and searches will no longer find them."
+            )
+            self._confirm(question, "Switch Off", change, medium)
+
+    def _confirm[What](self, question: str, verb: str, change: Callable[[What], object], what: What) -> None:
+        offer = verb, partial(self._backend.indexer.change, partial(change, what))
         dialogs.ask(self._parent, f"{question}\n\nNo file is changed or deleted.", offer)

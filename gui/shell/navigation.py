@@ -91,11 +91,14 @@ class Navigator(QObject):
             self.go(Place(Section.PHOTOS))
 
     def _with_picture_of(self, photo: Photo, then: Callable[[Query], None]) -> None:
-        """An offline photo still has its thumbnail."""
-        backend = self._session.backend
+        """A tile stands for its whole file, and a result for one picture. An offline photo still has its thumbnail."""
+        backend, name = self._session.backend, phrases.name(photo.path)
+        is_whole_file = self.here.section is Section.PHOTOS and not self._session.photos.filter.text
 
         def fetch() -> Query:
-            source = photo.path if os.path.isfile(photo.path) else backend.library.thumbnail(photo)  # noqa: PTH113
-            return Query(source, phrases.name(photo.path), photo.path)
+            if not os.path.isfile(photo.path):  # noqa: PTH113 (never raises)
+                return Query(backend.library.thumbnail(photo), name, photo.path)
+            query = Query(photo.path, name, photo.path)
+            return query if is_whole_file else query.at(photo.position)
 
         backend.drawing.submit(fetch, then)

@@ -15,6 +15,7 @@ from inlier.engine.api import (
     DESCRIPTOR_SIZES,
     EXTENSIONS,
     DuplicateGroup,
+    Excerpt,
     InlierError,
     Photo,
     group_as_json,
@@ -56,8 +57,11 @@ class Saving:
         self._save("Save View as Picture", "view.png", partial(clipboard.as_png, canvas.grab().toImage()), typed=True)
 
     def save_descriptor(self, picture: Query | Photo) -> None:
-        source = picture.path if isinstance(picture, Photo) else picture.own_path or picture.source
-        name = (Path(phrases.name(source)).stem if isinstance(source, Path) else "picture") + DESCRIPTOR_EXTENSION
+        source = picture.source
+        if isinstance(picture, Query) and isinstance(source, bytes):
+            source = picture.own_path or source  # an offline photo's thumbnail would make a poor one
+        file = source.file if isinstance(source, Excerpt) else source
+        name = (Path(phrases.name(file)).stem if isinstance(file, Path) else "picture") + DESCRIPTOR_EXTENSION
 
         def save(chosen: int) -> None:
             describe = partial(self.backend.library.descriptor, source, DESCRIPTOR_SIZES[chosen])

@@ -79,8 +79,9 @@ class Sidebar(QTreeWidget):
         assert self._catalogue.current
         status = self._catalogue.current.status
         self._all.setText(1, f"{status.photos:,}" if status.photos else "")
-        self._skipped.setText(1, f"{len(status.skipped):,}")
-        self._skipped.setHidden(not status.skipped)
+        left_out = len(status.skipped) + sum(status.not_indexed.values())
+        self._skipped.setText(1, f"{left_out:,}")
+        self._skipped.setHidden(not left_out)
         self._heading.setHidden(not status.folders)
         expanded = [place for place, item in self._folders.items() if item.isExpanded()]
         scrolled = self.verticalScrollBar().value()

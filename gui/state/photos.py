@@ -32,12 +32,12 @@ class Filter:
     by_name: bool = False  # or else the newest come first
 
     def applied_to(self, catalogue: Catalogue, current: Photo | None) -> Shown:
-        """Keep the photos in the folder whose paths, from their library folder on, hold every word of the text."""
+        """Keep the photos in the folder whose metadata or paths, from their library folder on, hold every word."""
         chosen = catalogue.photos.within(self.folder) if self.folder else catalogue.photos
         if self.text:
             terms = Terms(self.text)
             above = sorted((str(root.path.parent) for root in catalogue.status.folders), key=len)
-            chosen = chosen.where(lambda path: terms.are_in(_from_library_folder(path, above)))
+            chosen = chosen.described_so(lambda path, said: terms.are_in(f"{_from_library_folder(path, above)} {said}"))
         chosen = chosen.by_name() if self.by_name else chosen
         return Shown(chosen, chosen.place_of(current.path) if current else None)
 

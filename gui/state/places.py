@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from inlier.engine.api import Match, Photo, Region, Results, Source
+from inlier.engine.api import Excerpt, Match, Photo, Position, Region, Results, Source
 from inlier.gui import phrases
 
 
@@ -31,6 +31,12 @@ class Query:
     @classmethod
     def file(cls, path: Path) -> Self:
         return cls(path, phrases.name(path))
+
+    def at(self, position: Position) -> Query:
+        """Narrow a file with several pictures down to one of them."""
+        if isinstance(self.source, Excerpt) or position == Position():
+            return self
+        return Query(Excerpt(self.source, *position), f"{self.name}, {position}", self.own_path)
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from inlier.engine.api import Control, Library, Lookup, Match, Results, Verdict
+from inlier.engine.api import Control, Excerpt, Library, Lookup, Match, Results, Verdict
 from inlier.gui.state.places import Search
 from inlier.gui.work.backend import Backend
 
@@ -77,7 +77,8 @@ class SearchState(QObject):
         if not (self.search and self.search.results):
             return []
         query, shown = self.search.query, replace(self.search.results, matches=tuple(self.shown))
-        return [Lookup(query.name if isinstance(query.source, bytes) else str(query.source), shown)]
+        file = query.source.file if isinstance(query.source, Excerpt) else query.source
+        return [Lookup(query.name if isinstance(file, bytes) else str(file), shown)]
 
     def _take(self, search: Search, results: Results) -> None:
         search.results, self.folder, self.period = results, None, ""

@@ -68,7 +68,7 @@ class Bitmap:
     @classmethod
     def of_photo(cls, photo: Photo, library: Library) -> Bitmap:
         try:
-            read = cls.read(photo.path)
+            read = cls.read(photo.source)
             return cls(photo.width, photo.height, read.levels, read.sharper)
         except UnreadablePicture:
             jpeg = library.thumbnail(photo)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from inlier.engine.api import Match, Region, Source
+from inlier.engine.api import Excerpt, Match, Position, Region, Source, source_at
 from inlier.gui import phrases
 from inlier.gui.phrases import Mode
 from inlier.gui.viewers.aligned import AlignedCanvas
@@ -26,6 +26,7 @@ class ComparisonView(QWidget):
         super().__init__()
         self._backend = backend
         self._source: Source | None = None
+        self.query_position = Position()  # of the picture that shows, if the query has several
         self._match: Match | None = None
         self._query: Bitmap | None = None
         self._photo: Bitmap | None = None
@@ -57,19 +58,26 @@ class ComparisonView(QWidget):
     def show_query(self, source: Source | None, region: Region | None = None) -> None:
         self.pair.region = region
         if source is not self._source:  # a file of the same name may have changed
-            self._source, self._query = source, None
-            self._backend.drawing.drop((self, "query"))
-            if source is not None:  # if it can't be read, the search says why
-                read = partial(Bitmap.of_query, source, self._backend.library)
-                self._backend.drawing.submit(read, self._query_arrived, lambda _: None, key=(self, "query"))
+            self._source = source
+            self._read_query(Position())
         self.pair.fit()
         self._refresh()
+
+    def _read_query(self, position: Position) -> None:
+        source, self.query_position, self._query = self._source, position, None
+        self._backend.drawing.drop((self, "query"))
+        if source is not None:  # if it can't be read, the search says why
+            shown = source if isinstance(source, Excerpt) else source_at(source, position)
+            read = partial(Bitmap.of_query, shown, self._backend.library)
+            self._backend.drawing.submit(read, self._query_arrived, lambda _: None, key=(self, "query"))
 
     def show_match(self, match: Match | None) -> None:
         if match and match is self._match:
             return
         self._match, self._photo = match, None
         if match:
+            if match.query_position != self.query_position and not isinstance(self._source, Excerpt):
+                self._read_query(match.query_position)
             photo = match.photo
             thumbnail = self._backend.thumbnails.get(photo)
             self._photo = Bitmap(photo.width, photo.height, [thumbnail] if thumbnail else [])

@@ -64,7 +64,7 @@ def choose_pictures(parent: QWidget, then: Callable[[list[Path]], object]) -> No
     patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted({*EXTENSIONS, DESCRIPTOR_EXTENSION}))
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
-    dialog.setNameFilters([f"Pictures and descriptors ({patterns})", "All files (*)"])
+    dialog.setNameFilters([f"Pictures, PDFs, videos and descriptors ({patterns})", "All files (*)"])
     dialog.open()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, QStringListModel, Qt, Signal
@@ -21,6 +22,7 @@ Index = QModelIndex | QPersistentModelIndex
 _TILE = 156
 _CARD = 84
 _HEADING = 32
+_LONGEST_LINE = 120  # characters of a tooltip
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ class Card:
 
 
 def card_of_photo(photo: Photo) -> Card:
-    return Card(photo, (phrases.facts(photo), phrases.place(photo.path.parent)), phrases.badges(photo))
+    lines = phrases.facts(photo), phrases.place(photo.path.parent), shorten(phrases.said_of(photo), _LONGEST_LINE)
+    return Card(photo, lines, phrases.badges(photo))
 
 
 class _Model(QStringListModel):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from inlier.engine.api import Control, Library, LibraryBusy, OnProgress, Progress, Stage
+from inlier.engine.api import STILL_EXTENSIONS, Control, Library, LibraryBusy, OnProgress, Progress, Stage
 from inlier.gui.work.lanes import Lane
 from inlier.gui.work.task import Task
 
@@ -74,9 +74,13 @@ class Indexer(QObject):
             self._refresh_quietly()
 
     def _refresh_quietly(self, changed: Collection[Path] = ()) -> None:
-        """Vectors can take hours, so they give way, and go on after the refresh."""
-        progress = self.task.progress
-        gives_way = bool(progress and progress.stage is Stage.EMBEDDING and not self.task.paused)
+        """Vectors can take hours, so they give way, and go on after the refresh.
+
+        So do videos, but only to photos, since the one that is being read must start again.
+        """
+        stage = self.task.progress.stage if self.task.progress and not self.task.paused else None
+        has_photos = any(path.suffix.lower() in STILL_EXTENSIONS for path in changed)
+        gives_way = stage is Stage.EMBEDDING or (stage is Stage.PAGING and has_photos)
         self._again = self.task.running and not gives_way
         if not self._again and not self._stop.is_set():
             self._start((), quiet=True, changed=changed)
