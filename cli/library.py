@@ -55,6 +55,7 @@ def index(
         "removed": report.removed,
         "offline": report.offline,
         "skipped": len(report.skipped),
+        "other files not indexed": sum(state.not_indexed.values()) if report.extracted else 0,
         "system files and folders passed over": report.passed_over,
     }
     changes = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count) or "nothing has changed"

@@ -6,7 +6,7 @@ from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 sys.path.append(SPECPATH)
 from licences import gather_licences
@@ -17,9 +17,27 @@ UNUSED_MODULES = [
     "IPython", "PIL.ImageQt", "PIL.ImageTk", "PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtOpenGL", "_pytest",
     "curses", "markdown_it", "mypy", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "numba.testing",
     "numba.tests", "numpy.f2py", "pandas", "pip", "pkg_resources", "pydoc_data", "pygments", "pytest", "readline",
-    "setuptools", "tkinter",
+    "setuptools", "skimage", "tkinter",
 ]  # fmt: skip
-UNUSED_FILES = ["*/translations/*", "cv2/data/*", "*opencv_videoio_ffmpeg*", "*opengl32sw.dll", "*Qt6Pdf*", "*QtPdf*"]
+# imagecodecs loads its parts by name. These are for TIFF's compressions, JPEG XL and AVIF's header.
+CODECS = [
+    "_avif", "_ccitt", "_deflate", "_imcd", "_jpeg2k", "_jpeg8", "_jpegxl", "_lerc", "_ljpeg", "_lzma", "_png", "_shared",
+    "_shared_cython", "_webp", "_zlib", "_zstd",
+]  # fmt: skip
+UNUSED_CODECS = [
+    name
+    for name in collect_submodules("imagecodecs")
+    if name.startswith("imagecodecs._") and name.partition(".")[2] not in CODECS
+]
+UNUSED_FILES = [
+    "*/translations/*",
+    "cv2/data/*",
+    "exiv2/locale/*",
+    "*opencv_videoio_ffmpeg*",
+    "*opengl32sw.dll",
+    "*Qt6Pdf*",
+    "*QtPdf*",
+]
 QT_PLUGINS = [
     "iconengines/*", "imageformats/*jpeg*", "imageformats/*svg*", "platforminputcontexts/*compose*",
     "platforminputcontexts/*ibus*", "platforms/*cocoa*", "platforms/*offscreen*", "platforms/*wayland*",
@@ -44,8 +62,8 @@ described = next(file for file in metadata.files("inlier") if file.name == "META
 app = Analysis(
     ["frozen/launch.py"],
     datas=[*collect_data_files("inlier.resources"), (str(described.locate()), str(described.parent))],
-    hiddenimports=["kernel_cache"],
-    excludes=UNUSED_MODULES,
+    hiddenimports=["kernel_cache", *(f"imagecodecs.{name}" for name in CODECS)],
+    excludes=[*UNUSED_MODULES, *UNUSED_CODECS],
 )
 app.binaries, app.datas = list(filter(is_used, app.binaries)), list(filter(is_used, app.datas))
 if sys.platform == "linux":

@@ -6,10 +6,13 @@ from contextlib import closing
 from dataclasses import replace
 from importlib import resources
 
+import av
 import cv2
+import imagecodecs
 import numpy as np
 import tifffile
 from PIL import Image, ImageDraw, ImageFont, ImageOps
+from psd_tools import PSDImage
 
 from inlier.engine.model.file import shipped_model
 
@@ -36,8 +39,53 @@ def photo(name):
 
 def save(image, path, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
-    image.save(path, **{"quality": 90, **options})
+    if path.suffix == ".jxl":
+        path.write_bytes(jxl(np.array(image), options.get("exif")))
+    elif path.suffix == ".psd":
+        PSDImage.frompil(image).save(path)
+    else:
+        image.save(path, **{"quality": 90, **options})
     return path
+
+
+def jxl(pixels, exif=None, **options):
+    """With any EXIF compressed, as cjxl writes it."""
+    data = imagecodecs.jpegxl_encode(pixels, 95, effort=2, usecontainer=True, **options)
+    box = b"brobExif" + imagecodecs.brotli_encode(bytes(4) + exif.removeprefix(b"Exif\0\0")) if exif else b""
+    return data + ((len(box) + 4).to_bytes(4) + box if box else b"")
+
+
+def write_video(path, frames, rate=10, codec="mpeg4", rotation=0, tags=None, **options):
+    """`frames` are images of one size, with even sides."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file, av.open(file, "w", options={"movflags": "use_metadata_tags"}) as container:
+        container.metadata.update(tags or {})
+        stream = container.add_stream(codec, rate, options={"b": "1M", **options})
+        stream.cctx.width, stream.cctx.height = frames[0].size
+        stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for frame in frames:
+            container.mux(stream.encode(av.VideoFrame.from_image(frame)))
+        container.mux(stream.encode())
+    return path
+
+
+def pan(name, count=20, size=(320, 240)):
+    """The frames of a camera that sweeps across a photo."""
+    scene = photo(name).resize((size[0] * 3 // 2, size[1]))
+    return [
+        scene.crop((left, 0, left + size[0], size[1]))
+        for left in np.linspace(0, size[0] // 2, count, dtype=int).tolist()
+    ]
+
+
+def write_pages(path, images):
+    """A PDF or TIFF with a picture on each page."""
+    pages = [Image.new("RGB", (620, 877), "white") for _ in images]
+    for page, image in zip(pages, images, strict=True):
+        page.paste(ImageOps.contain(image, (520, 420)), (50, 90))
+    return save(pages[0], path, save_all=True, append_images=pages[1:], dpi=(75, 75), compression="jpeg")
 
 
 def fill(folder, names=tuple(FILES)):

@@ -12,7 +12,7 @@ import pytest
 from inlier.cli.app import COMMANDS, with_command, with_wildcards_filled
 from inlier.cli.main import main
 from inlier.resources import FOLDER
-from samples import crop, jpeg, photo, save
+from samples import crop, jpeg, photo, save, write_pages
 
 
 @pytest.fixture
@@ -221,3 +221,15 @@ def test_duplicates_and_topics(inlier, album, tmp_path, quick):
     assert len(inlier("topics", "list", "--json")[1]) == 6
     text = inlier("topics", "signature", copy)[1]
     assert Path(inlier("topics", "search", text, "--json")[1][0]["matches"][0]["path"]).stem in ("cat", "small")
+
+
+def test_pages_in_results_and_the_switch_for_pdfs(inlier, tmp_path, query, quick):
+    book = write_pages(tmp_path / "photos" / "book.pdf", [photo("cat"), photo("coffee")])
+    inlier("index", book.parent)
+    found = inlier("search", query, "--json")[1][0]["matches"][0]
+    assert (found["page"], found["time"], found["query_page"]) == (2, None, None)
+    assert "book.pdf, page 2" in inlier("search", query)[1]
+    assert inlier("match", query, book, "--draw", tmp_path / "both.png")[1].startswith("same photo, page 2: ")
+    assert inlier("disable", "pdfs", "--json")[1] == [{"feature": "pdfs", "enabled": False}]
+    inlier("index")
+    assert "Not indexed: 1 .pdf" in inlier("status")[1]

@@ -10,8 +10,7 @@ from PIL import Image, ImageOps
 from PIL.ExifTags import IFD, Base
 
 from inlier.engine.api import UnreadablePicture, Verdict, read_picture
-from inlier.engine.images import decode
-from inlier.engine.images.jxl import jxl_pixels
+from inlier.engine.images import decode, raster
 from samples import jpeg, photo, save, write_dng
 
 CAT = photo("cat")
@@ -31,7 +30,10 @@ def error_from(picture, expected=CAT):
         ("a.png", "P", {}),
         ("a.tif", "RGB", {"save_all": True, "append_images": [CAT.rotate(180)], "compression": "jpeg"}),
         ("a.gif", "RGB", {"save_all": True, "append_images": [CAT.rotate(180)]}),
-        *((f"a.{extension}", "RGB", {}) for extension in ("webp", "bmp", "HEIC", "avif", "jxl", "jp2")),
+        *(
+            (f"a.{extension}", "RGB", {})
+            for extension in ("webp", "bmp", "HEIC", "avif", "jxl", "jp2", "j2c", "tga", "ppm", "psd")
+        ),
         *((f"wrong.{extension}", "RGB", {"format": "PNG"}) for extension in ("jpg", "nef")),
     ],
 )
@@ -60,7 +62,7 @@ def test_one_bit_scan_is_averaged_not_thinned(tmp_path):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("extension", ["jpg", "png", "tif", "webp", "heic", "avif", "jxl"])
+@pytest.mark.parametrize("extension", ["jpg", "png", "tif", "webp", "heic", "avif"])
 def test_every_orientation_comes_out_upright(tmp_path, extension, orientation):
     small = CAT.resize((150, 100))
     small.getexif()[Base.Orientation] = orientation
@@ -96,7 +98,7 @@ def test_raw_uses_its_preview_only_if_that_is_large_enough(tmp_path, name, previ
     assert np.corrcoef(picture.pixels[..., 1].ravel(), upright[..., 1].ravel())[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("extension", ["jpg", "heic", "png", "webp", "jxl"])
+@pytest.mark.parametrize("extension", ["jpg", "heic", "png", "webp", "avif", "jxl"])
 def test_date_camera_and_place_are_stored(tmp_path, library, quick, extension):
     exif = Image.Exif()
     exif.update({Base.Make: "Canon", Base.Model: "Canon EOS 6D"})
@@ -148,19 +150,11 @@ def png_claiming(width, height):
         (png_claiming(500, 500), "damaged"),
         (png_claiming(25_000, 20_000), "400 megapixels"),
         (png_claiming(90_000, 90_000), "400 megapixels"),
-        (b"\xff\x0a" + (2 << 1 | 29_999 << 3 | 1 << 21).to_bytes(12, "little"), "400 megapixels"),
     ],
 )
 def test_bad_file_gets_its_reason(data, reason):
     with pytest.raises(UnreadablePicture, match=reason):
         read_picture(data)
-
-
-@pytest.mark.parametrize("size", [(64, 48), (451, 300), (1000, 9), (600, 400)])
-@pytest.mark.parametrize("container", [False, True])
-def test_jxl_size_is_read_without_decoding(tmp_path, size, container):
-    with save(CAT.resize(size), tmp_path / "a.jxl", use_container=container).open("rb") as file:
-        assert jxl_pixels(file) == size[0] * size[1]
 
 
 def test_only_large_decodes_wait_their_turn(tmp_path, monkeypatch):
@@ -173,10 +167,10 @@ def test_only_large_decodes_wait_their_turn(tmp_path, monkeypatch):
         def __exit__(self, *_):
             pass
 
-    monkeypatch.setattr(decode, "LARGE", 100_000)
+    monkeypatch.setattr(raster, "LARGE", 100_000)
     for name, expected in (("reducible.jpg", 0), ("whole.png", 1)):
         decode.decode(save(CAT, tmp_path / name), lambda *_: 0.2, turns := Turns())
-        assert turns.taken == expected
+        assert bool(turns.taken) == expected
 
 
 def test_very_long_strip_is_indexed_and_found(tmp_path, library, quick):

@@ -15,9 +15,11 @@ from unittest.mock import Mock
 import pytest
 
 from inlier.engine.api import Control, Library, LibraryError, Stage
-from inlier.engine.images import decode
+from inlier.engine.images import stills
+from inlier.engine.images.raster import Raster
 from inlier.engine.index import merging
-from inlier.engine.indexing import reading, scanning, workers
+from inlier.engine.indexing import listing, reading, workers
+from inlier.engine.isolation import CRASHED
 from samples import blobs, changed_model, crop, jpeg, run_sql, save, wider
 
 COUNT = 300
@@ -116,15 +118,15 @@ def test_full_disk_keeps_what_was_committed(library, few, quick):
 def test_file_that_kills_or_hangs_a_decoder_is_skipped(library, few, monkeypatch, failure):
     library.warm_up()
     script = (
-        "import os, time; from inlier.engine.indexing import worker as w; real = w.decode; "
-        f"w.decode = lambda path, *rest: {failure} if path.stem == '002' else real(path, *rest); w.serve()"
+        "import os, time; from inlier.engine.indexing import worker as w; real = w.opened; "
+        f"w.opened = lambda path: {failure} if path.stem == '002' else real(path); w.serve()"
     )
     monkeypatch.setattr(workers, "COMMAND", [sys.executable, "-c", script])
     monkeypatch.setattr(workers, "PATIENCE", 2 if "sleep" in failure else 60)
     report = library.index(few)
     assert (report.extracted, [(item.path.stem, item.reason) for item in report.skipped]) == (
         5,
-        [("002", workers.CRASHED)],
+        [("002", CRASHED)],
     )
     assert library.index().unchanged == 6
 
@@ -134,7 +136,7 @@ def test_file_that_kills_or_hangs_a_decoder_is_skipped(library, few, monkeypatch
 )
 def test_passing_fault_is_tried_again_at_the_next_refresh(library, few, quick, monkeypatch, fault):
     with monkeypatch.context() as patch:
-        patch.setattr(decode, "_shrunk", Mock(side_effect=fault))
+        patch.setattr(Raster, "shrunk", Mock(side_effect=fault))
         assert len(library.index(few).skipped) == 6
     report = library.index()
     assert (report.extracted, report.skipped) == (6, ())
@@ -142,7 +144,7 @@ def test_passing_fault_is_tried_again_at_the_next_refresh(library, few, quick, m
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows kills no process for its memory")
 def test_decoder_that_the_system_killed_is_tried_again(library, few, monkeypatch):
-    script = "import os; from inlier.engine.indexing import worker as w; w.decode = lambda *_: os.kill(os.getpid(), 9)"
+    script = "import os; from inlier.engine.indexing import worker as w; w.opened = lambda *_: os.kill(os.getpid(), 9)"
     for file in sorted(few.iterdir())[1:]:
         file.unlink()
     with monkeypatch.context() as patch:
@@ -153,7 +155,7 @@ def test_decoder_that_the_system_killed_is_tried_again(library, few, monkeypatch
 
 def test_skipped_file_is_tried_again_after_an_upgrade_only(library, few, quick, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(decode, "_FORMATS", ("PNG",))
+        patch.setattr(stills, "_FORMATS", ("PNG",))
         assert len(library.index(few).skipped) == 6
     assert library.index().extracted == 0
     monkeypatch.setattr("inlier.engine.indexing.refresh.decoders", lambda: "newer")
@@ -174,7 +176,7 @@ def test_move_to_a_new_model_opens_no_cloud_placeholder(tmp_path, library, few, 
     (tmp_path / "model.npz").write_bytes(changed_model(ternary=wider).to_bytes())
     library.use_model(tmp_path / "model.npz")
     opened = Mock(wraps=reading.digest_of)
-    monkeypatch.setattr(scanning, "is_placeholder", lambda status: status.st_mtime == 1e9)
+    monkeypatch.setattr(listing, "is_placeholder", lambda status: status.st_mtime == 1e9)
     monkeypatch.setattr(reading, "digest_of", opened)
     library.index()
     assert library.status().awaiting_model is None

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from inlier.engine.api import Library, LibraryError
-from inlier.engine.indexing import reading, scanning
+from inlier.engine.indexing import listing, reading
 from samples import blobs, jpeg, save
 
 pytestmark = pytest.mark.usefixtures("quick")
@@ -84,8 +84,8 @@ def test_housekeeping_and_the_library_itself_are_passed_over(tmp_path):
 
 @pytest.mark.parametrize("marks", [{"st_file_attributes": 0x400000}, {"st_flags": 0x40000000}])
 def test_placeholders_are_known_by_their_attributes(marks):
-    assert scanning.is_placeholder(SimpleNamespace(**marks))
-    assert not scanning.is_placeholder(SimpleNamespace(**dict.fromkeys(marks, 0x20)))
+    assert listing.is_placeholder(SimpleNamespace(**marks))
+    assert not listing.is_placeholder(SimpleNamespace(**dict.fromkeys(marks, 0x20)))
 
 
 def test_cloud_files_are_listed_and_never_opened(library, root, monkeypatch):
@@ -93,7 +93,7 @@ def test_cloud_files_are_listed_and_never_opened(library, root, monkeypatch):
     os.utime(cloud, (1e9, 1e9))  # to know it by, since listings on Windows have no file numbers
     (root / ".stub.jpg.icloud").touch()
     with monkeypatch.context() as patch:
-        patch.setattr(scanning, "is_placeholder", lambda status: status.st_mtime == 1e9)
+        patch.setattr(listing, "is_placeholder", lambda status: status.st_mtime == 1e9)
         patch.setattr(reading, "digest_of", pytest.fail)
         skipped = library.index().skipped
     assert [(item.path.name, "cloud" in item.reason) for item in skipped] == [("cloud.jpg", True), ("stub.jpg", True)]

@@ -9,13 +9,18 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
+from PIL import Image
+from PIL.ExifTags import Base
 
 from inlier.engine.api import Library, LibraryError, Stage, Verdict, match, repair
+from inlier.engine.digest import digest_of
+from inlier.engine.indexing import reading
 from inlier.engine.model.file import shipped_model
 from inlier.engine.store import version1
-from samples import FILES, blobs, crop, jpeg, photo
+from samples import FILES, blobs, crop, jpeg, photo, save, write_pages
 
 STORED = Path(__file__).parent / "stored"
 
@@ -105,6 +110,38 @@ def test_upgraded_library_finishes_its_move_with_only_the_photos_that_were_left(
         shutil.copy(moving / "photos/home/1.jpg", moving / "photos/home/later.jpg")
         library.index()
         assert [member.photo.path.stem for member in library.duplicates()[0].members[1:]] == ["later"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stored paths have slashes")
+def test_upgraded_library_gains_pages_and_metadata_and_decodes_only_the_files_concerned(
+    stored, tmp_path, quick, monkeypatch
+):
+    """The stored library's rows are given to other files, as if 0.1.0 had seen no more in them."""
+    exif, root = Image.Exif(), tmp_path / "photos"
+    exif[Base.ImageDescription] = "Low tide"
+    files = {
+        "coins": save(photo("coins"), root / "coins.jpg", exif=exif),
+        "camera": write_pages(root / "rocket.tif", [photo("rocket"), photo("tissue")]),
+        "grass": save(photo("grass"), root / "grass.png"),
+    }
+    with closing(sqlite3.connect(stored / "library" / "library.db")) as db, db:
+        db.execute("UPDATE folders SET path = ?", [bytes(root)])
+        for name, file in files.items():
+            stamp, old = (file.stat().st_size, file.stat().st_mtime_ns), f"%/{name}.jpg"
+            sql = "UPDATE files SET path = ?, size = ?, modified = ? WHERE CAST(path AS TEXT) LIKE ? RETURNING content"
+            (content,) = db.execute(sql, [bytes(file), *stamp, old]).fetchone()
+            db.execute("UPDATE contents SET hash = ? WHERE id = ?", [digest_of(file), content])
+        db.execute("DELETE FROM files WHERE CAST(path AS TEXT) LIKE '/photos/%'")
+    monkeypatch.setattr(reading, "digest_of", hashed := Mock(wraps=digest_of))
+    with Library(stored / "library") as library:
+        assert library.index().extracted == 0
+        assert [call.args[0].name for call in hashed.call_args_list] == ["rocket.tif"]
+        best = library.search(jpeg(photo("tissue"))).matches[0]
+        assert (best.path.name, best.page, best.verified) == ("rocket.tif", 2, True)
+        assert [found.path.name for found in library.search_text("tide").matches] == ["coins.jpg"]
+        monkeypatch.setattr(reading, "Workers", None)
+        library.index()
+    assert not repair(stored / "library").was_damaged
 
 
 def test_upgrade_can_be_killed_before_any_statement(moving, tmp_path):

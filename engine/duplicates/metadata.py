@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 
 from inlier.engine.images.colour import is_srgb
@@ -25,6 +25,7 @@ _PNG_SRGB = {
     Part("gAMA", struct.pack(">I", 45455)),
     Part("cHRM", struct.pack(">8I", 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000)),
 }
+_UNCHECKED = "a format that can hold more than Inlier checks"
 _JFIF_SIZE, _ADOBE_SIZE = 14, 12  # a longer JFIF segment holds a thumbnail
 _EXIF_HEADER, _XMP_HEADER = b"Exif\0\0", b"http://ns.adobe.com/xap/1.0/\0"
 _CODING_TAGS = {
@@ -52,14 +53,18 @@ class Metadata(NamedTuple):
 
 
 def read_all_metadata(path: Path) -> Metadata:
-    with Image.open(path) as image:
+    try:
+        image = Image.open(path)
+    except UnidentifiedImageError:
+        return Metadata(frozenset(), _UNCHECKED)
+    with image:
         items = {*_exif_items(image.info.get("exif"))}
         if xmp := image.info.get("xmp"):
             items.add(Item("XMP metadata", xmp))
         if (profile := image.info.get("icc_profile")) and not is_srgb(profile):
             items.add(Item("a colour profile", profile))
         if image.format not in _PARTS_OF:
-            return Metadata(frozenset(items), "a format that can hold more than Inlier checks")
+            return Metadata(frozenset(items), _UNCHECKED)
         data = path.read_bytes()
         parts = (part for part in _PARTS_OF[image.format](data) if not _is_accounted_for(part, image))
         items |= {Item(_PART_NAMES.get(part.name, "embedded data"), part) for part in parts}

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
-from PIL import Image, JpegImagePlugin
+from PIL import Image, JpegImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import IFD, Base
 
 from inlier.engine.disk import is_at_hand
@@ -21,9 +21,15 @@ from inlier.engine.images.formats import RAW_EXTENSIONS
 from inlier.engine.results import Photo
 
 _WEBP_QUALITY = 70  # a WebP file does not record its own; this is just below the encoder's default
-_DEEP_FORMATS = ("HEIF", "AVIF", "JXL")
+_DEEP_FORMATS = ("HEIF", "AVIF", "unusual")
 _GARBLED = (IndexError, ValueError, SyntaxError, struct.error)  # how Pillow reports garbled headers and tags
 _OPEN_AT_ONCE = 4  # each may hold a whole picture
+
+
+class _Unusual(Image.Image):
+    """Stands for a header that Pillow can't read: of JPEG XL, or of a TIFF in floats or Lab."""
+
+    format = "unusual"
 
 
 @dataclass(eq=False)
@@ -55,10 +61,11 @@ class Original:
     def _header(self) -> Image.Image:
         if self.photo.path.suffix.lower() in RAW_EXTENSIONS:
             return Image.Image()
-        with self.photo.path.open("rb") as file:
+        with suppress(UnidentifiedImageError), self.photo.path.open("rb") as file:
             header = Image.open(file)
             Image.Image.getexif(header).get_ifd(IFD.Exif)  # a TIFF's tags are read from the open file
-        return header
+            return header
+        return _Unusual()
 
     def exif_tag(self, tag: Base) -> object:
         return Image.Image.getexif(self._header).get_ifd(IFD.Exif).get(tag)

@@ -6,7 +6,8 @@ from pathlib import Path
 from inlier.engine.digest import digest_of
 from inlier.engine.disk import is_at_hand, is_placeholder
 from inlier.engine.duplicates.companions import Companions
-from inlier.engine.indexing.scanning import PHOTO_APP_LIBRARIES, is_in_phones_bin
+from inlier.engine.indexing.listing import is_in_phones_bin
+from inlier.engine.indexing.scanning import PHOTO_APP_LIBRARIES
 from inlier.engine.results import Photo
 from inlier.engine.store import photos
 from inlier.engine.store.connection import Store

@@ -12,9 +12,9 @@ from tifffile import COMPRESSION, PHOTOMETRIC, TiffPage
 from inlier.engine.images.tiff import image_of, open_tiff
 
 _ROW_INTERLEAVE, _COLUMN_INTERLEAVE = 50975, 52547
+_CFA_PATTERN, _ILLUMINANTS = (33421, 33422), (50778, 50779)
 # What developing needs: the camera, the pattern of its filters, its levels and its colours.
-_CARRIED_OVER = {Base.Make, Base.Model, Base.CFARepeatPatternDim, Base.CFAPattern, *range(50706, 50740), 50778, 50779}
-_CARRIED_OVER |= {Base.ActiveArea}
+_CARRIED_OVER = {Base.Make, Base.Model, Base.ActiveArea, *_CFA_PATTERN, *range(50706, 50740), *_ILLUMINANTS}
 _AS_EXPOSED = {"no_auto_bright": True, "adjust_maximum_thr": 0, "gamma": (2.4, 12.92)}  # with the curve of sRGB
 _MAP_TABLE, _MAP_POLYNOMIAL = 7, 8  # opcodes that undo a curve which was applied before the compression
 

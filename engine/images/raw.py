@@ -71,7 +71,8 @@ class Raw(Document):
         """Return None if the sensor's data is packed in a way that LibRaw can't undo."""
         data, tones = dng.without_jxl(self._data) or (self._data, {})
         with suppress(rawpy.LibRawFileUnsupportedError), _opened(data) as raw:
-            return Image.fromarray(raw.postprocess(half_size=half_size, use_camera_wb=True, user_flip=0, **tones))
+            pixels = raw.postprocess(half_size=half_size, use_camera_wb=True, user_flip=0, **tones)
+            return Image.fromarray(pixels if pixels.shape[2] > 1 else pixels[..., 0])  # some sensors see no colour
         return None
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import takewhile
 from typing import BinaryIO
 
+import imagecodecs
 import pillow_heif
-from imagecodecs import avif_info
 from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import Base
 
@@ -137,5 +137,5 @@ class _Avif(Still):
         return self._pillows_orientation  # it comes from the file's boxes
 
     def _cicp(self) -> Cicp | None:
-        info = avif_info(self._data)
+        info = imagecodecs.avif_info(self._data)
         return Cicp(info["primaries"], info["transfer"])

@@ -11,7 +11,7 @@ from functools import cache
 from os.path import dirname
 from typing import NamedTuple
 
-from inlier.engine.indexing.scanning import Listing
+from inlier.engine.indexing.listing import Listing
 from inlier.engine.store.files import Absence, Directory
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from inlier.engine.digest import digest_of
 from inlier.engine.disk import is_placeholder
 from inlier.engine.errors import PassingFault, UnreadablePicture
-from inlier.engine.indexing.scanning import IN_THE_CLOUD, stamp_of
+from inlier.engine.indexing.listing import IN_THE_CLOUD, stamp_of
 from inlier.engine.indexing.workers import Enquiry, Made, Order, Workers
 from inlier.engine.kinds import Kind
 from inlier.engine.paths import as_path

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from inlier.engine.images.metadata import Sidecar
 from inlier.engine.indexing import contents, models
 from inlier.engine.indexing.absence import Place, Survey
+from inlier.engine.indexing.listing import Company, Listing
 from inlier.engine.indexing.reading import Job, Reading, decoders
-from inlier.engine.indexing.scanning import Company, Listing, list_files, scan
+from inlier.engine.indexing.scanning import list_files, scan
 from inlier.engine.indexing.stint import Stint
 from inlier.engine.indexing.workers import Made
 from inlier.engine.kinds import METADATA, THUMBNAIL, Facts, Kind

@@ -10,7 +10,8 @@ from pathlib import Path
 import watchfiles
 
 from inlier.engine.errors import LibraryError
-from inlier.engine.indexing.scanning import may_matter, scan
+from inlier.engine.indexing.listing import may_matter
+from inlier.engine.indexing.scanning import scan
 from inlier.engine.paths import as_path, printable
 
 _TICK = 2  # seconds between looks at which folders there are, and which are plugged in

@@ -24,8 +24,9 @@ from inlier.engine.images.footage import Footage, Frame
 from inlier.engine.images.glimpse import SIDE, Glimpse
 from inlier.engine.images.raster import Need
 from inlier.engine.matching.judge import Explanation, Judges
-from inlier.engine.matching.outline import area, frame, overlap, zoom_at
+from inlier.engine.matching.outline import area, frame, overlap, project, zoom_at
 from inlier.engine.matching.pair import Pair
+from inlier.engine.matching.panels import panel_around
 from inlier.engine.matching.verification import Verification, merit, settled, verify
 from inlier.engine.matching.view import View
 from inlier.engine.matching.whole_frame import same_shape
@@ -128,10 +129,11 @@ class _Wanted(NamedTuple):
     def of(cls, pair: Pair) -> _Wanted:
         grey, size = pair.a.grey, pair.b.features.size
         zoom = zoom_at(pair.homography, pair.shared.mean(axis=0)) if pair.is_measurable else 1
-        if same_shape(grey.canvas, size) and _LEAST_ZOOM < zoom < 1 / _LEAST_ZOOM:
-            return cls(Glimpse.of(grey.pixels), is_whole=True)
-        side = np.clip(zoom * SIDE * max(grey.canvas) / max(size), SIDE / 4, 2 * SIDE)
-        return cls(Glimpse.of(grey.pixels, side), is_whole=False)
+        pixels = _panel(pair) if pair.has_keypoint_fit else grey.pixels
+        side = zoom * SIDE * max(grey.canvas) / max(size) * max(pixels.shape) / max(grey.pixels.shape)
+        if same_shape(pixels.shape[::-1], size) and _LEAST_ZOOM < side / SIDE < 1 / _LEAST_ZOOM:
+            return cls(Glimpse.of(pixels), is_whole=True)
+        return cls(Glimpse.of(pixels, np.clip(side, SIDE / 4, 2 * SIDE)), is_whole=False)
 
     def likeness(self, other: Glimpse) -> float:
         """A whole frame is more like one that is framed as it is. In a pan, nothing else tells them apart."""
@@ -144,6 +146,16 @@ class _Wanted(NamedTuple):
         seen = overlap(np.linalg.inv(homography), frame(sizes[1]), frame(sizes[0]))
         share = area(seen) / area(frame(sizes[1])) if self.is_whole else 1
         return max(as_framed, float(own.likeness(other, homography).mean()) * share**0.25)
+
+
+def _panel(pair: Pair) -> np.ndarray:
+    """Cut the video out of a screenshot of its player, or from between black bars."""
+    grey = pair.a.grey
+    corners = panel_around(grey.pixels, project(grey.from_canvas, pair.geometry.inlier_positions[0]))
+    if corners is None:
+        return grey.pixels
+    (left, top), (right, bottom) = np.ceil(corners[::2]).astype(int)
+    return grey.pixels[top:bottom, left:right]
 
 
 @dataclass

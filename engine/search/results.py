@@ -9,7 +9,7 @@ import numpy as np
 
 from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification
-from inlier.engine.results import Comparison, Match, Photo, Position
+from inlier.engine.results import Comparison, Match, Photo, Position, Verdict
 from inlier.engine.search.comparison import Placed, comparison_of, unverified
 from inlier.engine.search.query import Query
 from inlier.engine.store import photos
@@ -55,6 +55,8 @@ def as_match(comparison: Comparison, photo: Photo, score: float, query_position:
 def best_of_each_file(matches: Iterable[Match]) -> tuple[Match, ...]:
     """Sort the matches, best first, and keep one of each file. Among equals the earlier comes first."""
     best: dict[Path, Match] = {}
-    for match in sorted(matches, key=lambda match: -match.score):
-        best.setdefault(match.path, match)
-    return tuple(best.values())
+    for match in matches:
+        known = best.setdefault(match.path, match)
+        if match.score > known.score and known.verdict is not Verdict.IDENTICAL:
+            best[match.path] = match
+    return tuple(sorted(best.values(), key=lambda match: -match.score))

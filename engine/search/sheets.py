@@ -25,7 +25,7 @@ def prints_on(picture: Picture) -> list[Region]:
     ground = np.median(edge, axis=0)
     if np.mean(np.abs(edge - ground).max(axis=1) <= _SAME_GROUND) < _EDGE_ON_GROUND:
         return []
-    figure = ~cv2.inRange(pixels, ground - _SAME_GROUND, ground + _SAME_GROUND)
+    figure = cv2.bitwise_not(cv2.inRange(pixels, ground - _SAME_GROUND, ground + _SAME_GROUND))
     solid = cv2.morphologyEx(figure, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     outlines = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     boxes = [cv2.boundingRect(outline) for outline in outlines if _is_print(outline, solid.size)]

@@ -17,7 +17,7 @@ def signatures(reader: Reader) -> dict[bytes, bytes]:
 def put(writer: Writer, path: bytes, signature: bytes, sidecar: Sidecar) -> None:
     """A file without company has an empty signature, and no row."""
     writer.rows("DELETE FROM company WHERE path = ?", path)
-    if signature:
+    if signature and writer.value("SELECT 1 FROM files WHERE path = ?", path):  # it may just have been trashed
         latitude, longitude = sidecar.place or (None, None)
         writer.insert(
             "company",

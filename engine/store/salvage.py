@@ -42,7 +42,8 @@ _LOOSE_ENDS = """
 
 def has_sound_structure(reader: Reader) -> bool:
     with suppress(*_FAULTS):
-        return reader.column("PRAGMA integrity_check(1)") == ["ok"] and not reader.column("PRAGMA foreign_key_check")
+        is_whole = reader.column("PRAGMA integrity_check(1)") == ["ok"]
+        return is_whole and not reader.rows("PRAGMA foreign_key_check").fetchall()
     return False
 
 

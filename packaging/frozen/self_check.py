@@ -57,6 +57,7 @@ def _use(window: Window, photos: Path, crop: Path) -> None:
     _require(not theme.app_icon().pixmap(32).isNull(), "Qt can't read the icon.")
     _require(library.search(library.descriptor(crop)).matches[0].verified, "A descriptor file found nothing.")
     _require(len(library.duplicates()) == 1, "The copies were not grouped.")
+    _require(any(photo.camera for photo in library.photos()), "No metadata was read.")
     library.topics.learn()
     for section in Section:
         window.navigator.go(Place(section, window.pages.search.query() if section is Section.RELEVANCE else None))

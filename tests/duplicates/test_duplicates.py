@@ -128,7 +128,11 @@ def test_file_with_more_than_a_first_frame_is_spare_only_if_identical(library, r
     else:
         SMALL.save(root / name, save_all=True, append_images=[SMALL.rotate(180)])
     shutil.copy(root / name, root / f"again-{name}")
-    assert groups_in(library, root) == [("bike", {"bike", "more", "again-more"}, {"again-more"})]
+    is_still = name.endswith(("mpo", "jpg"))
+    twins = {"more", "again-more"}
+    assert groups_in(library, root) == [
+        ("bike", {"bike", *twins}, {"again-more"}) if is_still else ("more", twins, {"again-more"})
+    ]
 
 
 def test_dismissal_outlasts_a_rename(library, root):
