@@ -134,7 +134,7 @@ def main(folder: Path, work: Path) -> None:
         row(name, f"{(cpu - start) / unit / count:.2f}", f"{(size - empty) / count / 1e6:.3f}")
 
     row("Query", "Found", "At its place", "As the same photo", "Median time")
-    for name in ENCODINGS:
+    for name in ENCODINGS:  # A crop of a pan is in many frames, so its place means little.
         moments = [Position(time=time) for time in random.uniform(0, 60 * MINUTES - 1, ASKED).tolist()]
         stills = [Image.fromarray(read_picture(Excerpt(files[name], *at), 1280).pixels) for at in moments]
         report_finds(f"{name}: frames", work / f"{name} library", [*zip(map(as_jpeg, stills), moments, strict=False)])

@@ -21,14 +21,13 @@ UNUSED_MODULES = [
 ]  # fmt: skip
 # imagecodecs loads its parts by name. These are for TIFF's compressions, JPEG XL and AVIF's header.
 CODECS = [
-    "_avif", "_ccitt", "_deflate", "_imcd", "_jpeg2k", "_jpeg8", "_jpegxl", "_lerc", "_ljpeg", "_lzma", "_png", "_shared",
-    "_shared_cython", "_webp", "_zlib", "_zstd",
+    f"imagecodecs._{name}"
+    for name in (
+        "avif", "ccitt", "deflate", "imcd", "jpeg", "jpeg2k", "jpegsof3", "jpegxl", "lerc", "ljpeg", "lzma", "png",
+        "shared", "shared_cython", "webp", "zlib", "zstd",
+    )
 ]  # fmt: skip
-UNUSED_CODECS = [
-    name
-    for name in collect_submodules("imagecodecs")
-    if name.startswith("imagecodecs._") and name.partition(".")[2] not in CODECS
-]
+UNUSED_CODECS = {name for name in collect_submodules("imagecodecs") if name.startswith("imagecodecs._")} - {*CODECS}
 UNUSED_FILES = [
     "*/translations/*",
     "cv2/data/*",
@@ -62,7 +61,7 @@ described = next(file for file in metadata.files("inlier") if file.name == "META
 app = Analysis(
     ["frozen/launch.py"],
     datas=[*collect_data_files("inlier.resources"), (str(described.locate()), str(described.parent))],
-    hiddenimports=["kernel_cache", *(f"imagecodecs.{name}" for name in CODECS)],
+    hiddenimports=["kernel_cache", *CODECS],
     excludes=[*UNUSED_MODULES, *UNUSED_CODECS],
 )
 app.binaries, app.datas = list(filter(is_used, app.binaries)), list(filter(is_used, app.datas))

@@ -129,7 +129,7 @@ class Search:
 
     def _verify(self, query: PictureQuery, candidates: Shortlist, reader: Reader) -> dict[int, Verification]:
         reranking = Reranking(query, candidates, self.model.ranker.judges, self.store, reader, self.control)
-        return reranking.run(depth(self.index))
+        return reranking.run_briefly() if query.is_print else reranking.run(depth(self.index))
 
     def _appearance(self, query: PictureQuery, reader: Reader) -> AppearanceSource | None:
         """A search goes on without the network if its model is missing or damaged, which the status then shows."""

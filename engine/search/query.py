@@ -45,7 +45,7 @@ class PictureQuery:
         self.picture, self.extractor, self.digest = picture, extractor, digest
         self._whole_source, self._origin = source, origin
         self.size, self.position = (picture.width, picture.height), picture.position
-        self._described_size = self.size
+        self._sheet_size: tuple[int, int] | None = None
         self.analysis = Analysis(picture, extractor, QUERY_FEATURES)
 
     @classmethod
@@ -66,7 +66,7 @@ class PictureQuery:
                 if min(region.width, region.height) > _SMALLEST_PRINT:
                     picture, origin = _cut_out(whole, region)
                     part = PictureQuery(picture, self.extractor, origin=origin)
-                    part._described_size = self.size
+                    part._sheet_size = self.size
                     yield part
 
     @cached_property
@@ -101,6 +101,11 @@ class PictureQuery:
         )
 
     @property
+    def is_print(self) -> bool:
+        """Whether it is one of the `parts` of a sheet."""
+        return self._sheet_size is not None
+
+    @property
     def has_little_detail(self) -> bool:
         return len(self.analysis.extraction.points) < _FEW_FEATURES or is_blank(self.analysis.thumbnail)
 
@@ -109,7 +114,7 @@ class PictureQuery:
         canvas = view.features.size
         to_original = rescaling(canvas, self.size)
         to_original[:2, 2] += self._origin
-        return Placed(view.features, to_original @ flip(canvas) if view.mirrored else to_original, self._described_size)
+        return Placed(view.features, to_original @ flip(canvas) if view.mirrored else to_original, self._sheet_size or self.size)
 
 
 class FileQuery:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -48,8 +49,8 @@ def list_matches(
 
 
 def as_match(comparison: Comparison, photo: Photo, score: float, query_position: Position = _WHOLE) -> Match:
-    placed = replace(comparison, position=photo.position, query_position=query_position)
-    return Match(**vars(placed), photo=photo, score=score)
+    placed: dict[str, Any] = vars(comparison) | {"position": photo.position, "query_position": query_position}
+    return Match(**placed, photo=photo, score=score)
 
 
 def best_of_each_file(matches: Iterable[Match]) -> tuple[Match, ...]:

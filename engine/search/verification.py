@@ -72,6 +72,14 @@ class Reranking:
         self._read_the_files_in_doubt()
         return self._done
 
+    def run_briefly(self) -> dict[int, Verification]:
+        """Verify only the most promising. That is enough for a whole print, which ranks its own photo first."""
+        for place in range(min(_ALWAYS_VERIFIED, len(self._shortlist.pictures))):
+            if self._screen(place) > _LEAST_ROUGH_WEIGHT or not place:
+                self._verify(place)
+        self._read_the_files_in_doubt()
+        return self._done
+
     def _mark_identical(self) -> None:
         for place in np.flatnonzero(self._shortlist.evidence["identical"]).tolist():
             if other := stored_view(self._store, int(self._shortlist.pictures[place])):
