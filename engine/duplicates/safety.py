@@ -6,6 +6,7 @@ from pathlib import Path
 from inlier.engine.digest import digest_of
 from inlier.engine.disk import is_at_hand, is_placeholder
 from inlier.engine.duplicates.companions import Companions
+from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.indexing.listing import is_in_phones_bin
 from inlier.engine.indexing.scanning import PHOTO_APP_LIBRARIES
 from inlier.engine.results import Photo
@@ -26,16 +27,18 @@ class Safety:
         self._digests.clear()
 
     def preference(self, photo: Photo) -> tuple[object, ...]:
-        """Give a sort key for identical files: first one that is really there, has most companions, and is oldest."""
+        """Give a sort key for identical files: first one that is there, well named, best accompanied and oldest."""
         absent = not is_at_hand(photo) or photo.path.is_symlink() or is_in_phones_bin(os.fsencode(photo.path.name))
         companions = 0 if absent else self.companions(photo)
-        return absent, -companions, photo.modified, len(str(photo.path)), photo.path
+        return absent, not is_well_named(photo), -companions, photo.modified, len(str(photo.path)), photo.path
 
     def companions(self, photo: Photo) -> int:
         return self._companions.count(photo.path)
 
     def objection(self, spare: Photo, keeper: Photo) -> str:
         """Say why removing `spare` might lose or harm something, or return an empty string."""
+        if is_well_named(spare) and not is_well_named(keeper):
+            return "the file to keep has no picture's extension"
         try:
             return (
                 _objection_to_paths(spare.path, keeper.path)
@@ -57,6 +60,11 @@ class Safety:
         with self._store.reading() as reader:
             is_as_indexed = photos.content_with(reader, self._digests[photo.path]) == photo.content
         return "" if is_as_indexed else f"{photo.path.name} has changed since it was indexed"
+
+
+def is_well_named(photo: Photo) -> bool:
+    """Whether other programs will know it for what it is. If not, it may be a backup or lie in a cache."""
+    return photo.path.suffix.lower() in EXTENSIONS
 
 
 def _objection_to_paths(spare: Path, keeper: Path) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from inlier.engine.analysis import Analysis, thumbnail_pixels
+from inlier.engine.analysis import Analysis
 from inlier.engine.cdvs.canvas import canvas_scale, rescaling
 from inlier.engine.control import Control
 from inlier.engine.disk import is_at_hand
@@ -31,7 +31,7 @@ from inlier.engine.matching.verification import Verification, merit, settled, ve
 from inlier.engine.matching.view import View
 from inlier.engine.matching.whole_frame import same_shape
 from inlier.engine.results import File, Photo, Verdict
-from inlier.engine.search.query import PictureQuery
+from inlier.engine.search.query import PictureQuery, view_as_stored
 from inlier.engine.store import photos
 from inlier.engine.store.connection import Reader
 
@@ -203,7 +203,4 @@ def _view_of(large: Picture, query: PictureQuery) -> View:
         scale = min(zoom * canvas_scale(large.width, large.height) * large.width / large.pixels.shape[1], 1)
         return cv2.resize(large.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
-    stored = Analysis(replace(large, pixels=pixels_at(1)), query.extractor)
-    return View(
-        lambda: stored.features, lambda: thumbnail_pixels(stored.thumbnail_jpeg), pixels_at, lambda: stored.dense
-    )
+    return view_as_stored(Analysis(replace(large, pixels=pixels_at(1)), query.extractor), pixels_at)

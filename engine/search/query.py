@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -93,12 +93,9 @@ class PictureQuery:
     def as_stored(self) -> View:
         """Show the picture as a library would have it, since that is what the judges were trained on."""
         stored = Analysis(self.picture, self.extractor)
-        return replace(
-            self.views[0],
-            load_features=lambda: stored.features,
-            load_pixels=lambda: thumbnail_pixels(stored.thumbnail_jpeg),
-            load_dense=lambda: stored.dense,
-        )
+        if self.position != Position() and self._whole_source is not None:  # one of many, so its pixels are let go
+            return view_as_stored(stored, partial(_pixels_of, self._whole_source))
+        return replace(view_as_stored(stored, self.views[0].load_file), load_time=self.views[0].load_time)
 
     @property
     def is_print(self) -> bool:
@@ -114,7 +111,9 @@ class PictureQuery:
         canvas = view.features.size
         to_original = rescaling(canvas, self.size)
         to_original[:2, 2] += self._origin
-        return Placed(view.features, to_original @ flip(canvas) if view.mirrored else to_original, self._sheet_size or self.size)
+        return Placed(
+            view.features, to_original @ flip(canvas) if view.mirrored else to_original, self._sheet_size or self.size
+        )
 
 
 class FileQuery:
@@ -165,11 +164,22 @@ def read_query(source: Source, extractor: Extractor, region: Region | None = Non
     return FileQuery(descriptor, extractor)
 
 
+def view_as_stored(stored: Analysis, load_file: Callable[[float], np.ndarray | None]) -> View:
+    features, jpeg, dense = stored.features, stored.thumbnail_jpeg, stored.dense
+    return View(lambda: features, lambda: thumbnail_pixels(jpeg), load_file, lambda: dense)
+
+
+def _pixels_of(source: Source, zoom: float) -> np.ndarray | None:
+    with suppress(UnreadablePicture):
+        return zoomed_pixels(source, zoom)
+    return None
+
+
 def _pixels_at(source: Source | None, picture: Picture, zoom: float) -> np.ndarray:
     """Read a query again if more than its canvas is wanted, and it has more."""
     if source is not None and zoom > 1 and picture.pixels.shape[1] < picture.width:
-        with suppress(UnreadablePicture):
-            return zoomed_pixels(source, zoom)
+        pixels = _pixels_of(source, zoom)
+        return picture.pixels if pixels is None else pixels
     return picture.pixels
 
 

@@ -198,6 +198,8 @@ class PictureList(QListView):
             across, down = frame.width() / image.width(), frame.height() / image.height()
             brush.setTransform(QTransform(across, 0, 0, down, frame.left(), frame.top()))
             painter.setBrush(brush)
+            if isinstance(card.subject, Photo) and card.subject.page:  # white paper would have no edge
+                painter.setPen(COLOURS["line"])
         painter.drawRoundedRect(frame, 4, 4)
 
     def _draw_badges(self, painter: QPainter, left: int, top: int, badges: tuple[str, ...]) -> None:

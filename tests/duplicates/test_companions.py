@@ -9,7 +9,7 @@ import pytest
 
 from copies import BIKE, XMP, exif, resized, spares, twins
 from inlier.engine.api import UnsafeRemoval
-from samples import save
+from samples import photo, save
 
 COMPANIONS = {
     "IMG 1.xmp": XMP,
@@ -98,3 +98,13 @@ def test_sidecar_written_after_the_scan_stops_the_removal(library, scan, root):
     put(root / "new.xmp", XMP)
     with pytest.raises(UnsafeRemoval, match=r"new\.xmp"):
         library.check_removal(spare.photo, spare.covered_by)
+
+
+def test_file_without_a_pictures_extension_makes_no_other_spare(scan, root):
+    shutil.copy(save(photo("cat"), root / "FILE0001.CHK", format="JPEG"), root / "a later and longer name.jpg")
+    assert {name: member.safe_to_lose for name, member in scan().items()} == {
+        "FILE0001.CHK": True,
+        "a later and longer name.jpg": False,
+    }
+    save(photo("cat").resize((300, 200)), root / "a later and longer name.jpg")
+    assert not any(member.safe_to_lose for member in scan().values())
