@@ -1,7 +1,7 @@
 """What programs call: the Library, and the functions that need none.
 
-This is the engine's one lazy-import boundary. Each call imports the layer that does its work, so that the window,
-`status` and a refresh start without numpy, OpenCV and numba. No other module of the engine imports inside a function.
+Each call imports the layer that does its work, so that the window, `status` and a refresh start without numpy, OpenCV
+and numba.
 """
 
 import os
