@@ -328,7 +328,7 @@ def test_bad_files_get_their_reasons(shelf, tmp_path, library, quick):
 
 def test_file_that_was_cut_short_is_indexed_as_far_as_it_goes(shelf, tmp_path, library, quick):
     root = write_video(tmp_path / "photos" / "a.avi", FRAMES, codec="mjpeg").parent
-    save(PAGES[0], root / "a.tif", save_all=True, append_images=PAGES[1:], quality=None)
+    save(blobs(0), root / "a.tif", save_all=True, append_images=[blobs(1), blobs(2)], quality=None)
     for file in root.iterdir():
         file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
     library.index(root)

@@ -56,10 +56,14 @@ def is_in_phones_bin(name: bytes) -> bool:
     return name.startswith((b".trashed-", b".pending-"))
 
 
-def may_matter(name: str) -> bool:
-    """Whether a file with this name could hold pictures, or say something of one."""
-    extension = _extension_of(name.lower())
-    return extension in SIDECAR_EXTENSIONS or extension not in NEVER_PICTURES
+def may_matter(path: bytes) -> bool:
+    """Whether a file holds pictures, or could say something of one."""
+    name = _lowered(os.path.basename(path))
+    if not _is_worth_opening(name):
+        return _extension_of(name) in MEDIUM_OF_EXTENSION or _extension_of(name) in SIDECAR_EXTENSIONS
+    with suppress(OSError):
+        return _medium_by_content(path) is not None
+    return False
 
 
 def add_files(listing: Listing, directory: bytes, entries: list[os.DirEntry[bytes]]) -> None:
@@ -87,7 +91,7 @@ def add_arrivals(listing: Listing, directory: bytes, entries: list[os.DirEntry[b
     sidecars = [entry for entry in entries if _extension_of(_lowered(entry.name)) in SIDECAR_EXTENSIONS]
     stems = {_stem_of(_lowered(entry.name)) for entry in arrived}
     has_namesake = any(_stem_of(_lowered(entry.name)) in stems for entry in entries if entry.path not in new)
-    if has_namesake or any(entry.path in new for entry in sidecars):
+    if has_namesake or any(_extension_of(_lowered(path)) in SIDECAR_EXTENSIONS for path in new):
         return False
     add_files(listing, directory, arrived + sidecars)
     return True
@@ -103,8 +107,8 @@ def _add_file(listing: Listing, entry: os.DirEntry[bytes], name: str) -> bool:
         if MEDIUM_OF_EXTENSION.get(_extension_of(_stem_of(name))) not in (None, *listing.switched_off):
             listing.problems[entry.path.removesuffix(entry.name) + entry.name[1 : -len(_ICLOUD_STUB)]] = IN_THE_CLOUD
         return False
-    if not medium and extension not in NEVER_PICTURES and not name.startswith("."):
-        medium = _medium_by_content(entry)
+    if _is_worth_opening(name):
+        medium = _medium_by_content(entry.path)
     if not medium or medium in listing.switched_off:
         return False
     if is_placeholder(status := entry.stat()):
@@ -116,11 +120,16 @@ def _add_file(listing: Listing, entry: os.DirEntry[bytes], name: str) -> bool:
     return entry.path in listing.files
 
 
-def _medium_by_content(entry: os.DirEntry[bytes]) -> Medium | None:
+def _is_worth_opening(name: str) -> bool:
+    extension = _extension_of(name)
+    return not (extension in MEDIUM_OF_EXTENSION or extension in NEVER_PICTURES or name.startswith("."))
+
+
+def _medium_by_content(path: bytes) -> Medium | None:
     """Opening a pipe would wait for ever, and opening a file in the cloud would download it."""
-    with suppress(PermissionError):
-        if entry.is_file() and not is_placeholder(entry.stat()):
-            with open(entry.path, "rb", buffering=0) as file:
+    with suppress(FileNotFoundError, PermissionError):
+        if stat.S_ISREG((status := os.stat(path)).st_mode) and not is_placeholder(status):
+            with open(path, "rb", buffering=0) as file:
                 return medium_of_start(file.read(SIGNATURE_BYTES))
     return None
 

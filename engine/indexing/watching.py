@@ -28,7 +28,7 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
 
     def matters(_change: watchfiles.Change, name: str) -> bool:
         path = Path(name)
-        return not path.is_relative_to(library) and (may_matter(path.name) or not path.is_file())
+        return not path.is_relative_to(library) and (not path.is_file() or may_matter(os.fsencode(name)))
 
     def ticks(watched: list[Path]) -> Iterator[set[tuple[watchfiles.Change, str]] | None]:
         """Yield each batch of changes, or None if the watch has failed."""

@@ -39,6 +39,7 @@ _MOST_VIDEOS = 3  # for one picture, since each takes about a second; the others
 _MOST_TRIES = 3  # of one video, for a query that has many pictures
 _MOST_LEADS = 2  # indexed frames of one video, around which it is searched
 _LEADING = 2  # candidates whose videos are searched even without a fit, if nothing matches
+_WORTH_PLAYING = 0.3  # the likeness that those need; unrelated frames have about half of it
 _THE_VERY_FRAME = 0.995  # the likeness at which the search ends
 _WIDEST, _NARROW = 10, 1.1  # seconds on each side of the best frame: that are ever played, and played frame by frame
 _FRAMED_ALIKE = 0.95  # the likeness from which two glimpses need no lining up
@@ -100,6 +101,8 @@ def best_moment(
         return first
     wanted = _Wanted.of(first.verification.pair)
     likeness = {lead.time: wanted.likeness(Glimpse.of(lead.verification.pair.b.grey.pixels)) for lead in leads}
+    if not _is_promising(first.verification) and max(likeness.values()) < _WORTH_PLAYING:
+        return first
     picture = None
     with suppress(UnreadablePicture), explaining_faults(), opened(file) as footage:
         assert isinstance(footage, Footage)
