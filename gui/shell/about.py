@@ -18,7 +18,10 @@ NumPy, Numba, llvmlite, xxhash: BSD
 LLVM: Apache 2.0 with LLVM exceptions
 Pillow: MIT-CMU
 pillow-heif: BSD; its builds, with libheif and x265: GPL 2
-pillow-jxl-plugin: GPL 3; libjxl: BSD
+exiv2: GPL 3
+PyAV: BSD; its builds, with FFmpeg, x264 and x265: GPL 3
+pypdfium2 and PDFium: Apache 2.0 and BSD
+tifffile, imagecodecs, psutil: BSD; psd-tools: MIT
 rawpy: MIT; LibRaw: LGPL 2.1
 ONNX Runtime, Typer, Pydantic, Rich, platformdirs, watchfiles, filelock, xattr, CFFI: MIT
 Material Design Icons: Apache 2.0"""
