@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from inlier.cli import duplicates, library, networks, research, search, topics, window
+from inlier.cli import albums, duplicates, library, networks, research, reviews, search, topics, window
 
 app = typer.Typer(
     help="Find the photos that show the same picture, object or place. With no command, or only pictures, "
@@ -37,7 +37,9 @@ COMMANDS = {
         research.evaluate,
     )
 }
-app.add_typer(topics.app, name="topics")
+GROUPS = {"album": albums.app, "review": reviews.app, "topics": topics.app}
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name)
 
 
 def _show_version(wanted: bool) -> None:
@@ -71,8 +73,8 @@ def with_command(arguments: list[str]) -> list[str]:
     if arguments and arguments[0].partition("=")[0] == "--library":
         option_words = 1 if "=" in arguments[0] else 2
     options, rest = arguments[:option_words], arguments[option_words:]
-    if rest and rest[0] in (*COMMANDS, "topics"):
-        words = 2 if rest[0] == "topics" else 1
+    if rest and rest[0] in (*COMMANDS, *GROUPS):
+        words = 2 if rest[0] in GROUPS else 1
         return [*rest[:words], *options, *rest[words:]]
     opens_window = not rest or os.path.exists(rest[0]) or "." in rest[0]  # noqa: PTH110 (never raises)
     return ["window", *arguments] if opens_window else rest

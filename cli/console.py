@@ -11,9 +11,11 @@ import typer
 
 from inlier.engine.api import (
     EXTENSIONS,
+    InlierError,
     Library,
     LibraryError,
     OnProgress,
+    Photo,
     Progress,
     default_location,
     is_library,
@@ -28,6 +30,7 @@ Bar = Callable[[str, int, int], None]  # takes the stage, how much is done, and 
 LibraryOption = Annotated[
     Path | None, typer.Option("--library", metavar="DIR", help="The library's folder. Default: in your data folder.")
 ]
+CsvOption = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Write a table.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 # With Unicode's line breaks, and the marks that reverse what follows them.
@@ -50,6 +53,18 @@ def open_library(location: Path | None, create: bool = False) -> Library:
             bars[0](progress)
 
         return Library(location, on_progress=follow)
+
+
+def photos_at(library: Library, names: list[str]) -> list[Photo]:
+    """Find the library's photos by their files or folders."""
+    photos, found = library.browse(), list[Photo]()
+    paths = [Path(name).expanduser().resolve() for name in names]
+    files = {photos[place].path: photos[place] for place in photos.places_of(paths)}
+    for name, path in zip(names, paths, strict=True):
+        if not (own := [files[path]] if path in files else photos.within(path).reversed()):
+            raise InlierError(f"{name} is not one of the library's photos.")
+        found += own
+    return found
 
 
 def following(bar: Bar) -> OnProgress:

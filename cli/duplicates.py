@@ -22,12 +22,15 @@ from inlier.engine.api import group_as_json, write_groups_csv
 
 def duplicates(
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a table with a row for each file.")] = None,
+    anew: Annotated[bool, typer.Option("--anew", help="Compare every photo again, not only the new ones.")] = False,
     library: LibraryOption = None,
     json: JsonOption = False,
 ) -> None:
     """Group identical files and versions of one photo. Removes nothing; only the window does, to the trash."""
     check_table_name(csv)
     with open_library(library) as opened, progress_bar() as bar:
+        if anew:
+            opened.forget_comparisons()
         groups = opened.duplicates(on_progress=following(bar))
         unfinished = opened.status().unfinished
     if csv:

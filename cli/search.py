@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -16,10 +16,12 @@ from inlier.cli.console import (
     emit,
     model_of,
     open_library,
+    photos_at,
     progress_bar,
     say,
     show,
 )
+from inlier.cli.matches import comparison_json, lookup_json, where
 from inlier.engine import api
 from inlier.engine.api import (
     DESCRIPTOR_EXTENSION,
@@ -28,7 +30,6 @@ from inlier.engine.api import (
     InlierError,
     Library,
     Lookup,
-    Match,
     Network,
     Reason,
     is_descriptor,
@@ -66,7 +67,7 @@ def search(
     with open_library(library) as opened:
         for lookup in _by_words(opened, text, top) if text else [_more_like(opened, images or [], top)]:
             if json:
-                emit(_lookup_json(lookup))
+                emit(lookup_json(lookup))
             else:
                 _show_ranking(lookup)
 
@@ -78,12 +79,7 @@ def _by_words(library: Library, texts: list[str], top: int) -> Iterator[Lookup]:
 
 
 def _more_like(library: Library, images: list[str], top: int) -> Lookup:
-    photos, examples = library.browse(), []
-    for image in images:
-        if (place := photos.place_of(Path(image).expanduser().resolve())) is None:
-            raise InlierError(f"{image} is not one of the library's photos.")
-        examples.append(photos[place])
-    return Lookup(", ".join(images), library.more_like(examples, top=top))
+    return Lookup(", ".join(images), library.more_like(photos_at(library, images), top=top))
 
 
 def _show_ranking(lookup: Lookup) -> None:
@@ -94,7 +90,7 @@ def _show_ranking(lookup: Lookup) -> None:
     notes = lookup.caveat, results.coverage.note if results.coverage else ""
     show(" ".join(filter(None, [f"{lookup.query}: {count} of {counted(results.searched, 'photo')}.", *notes])))
     for found in matches[: len(strong) + _LOOKALIKES_SHOWN]:
-        show(f"  {_where(found)}  ({found.reason})")
+        show(f"  {where(found.photo)}  ({found.reason})")
 
 
 def _look_up(
@@ -115,7 +111,7 @@ def _look_up(
                 bar("Searching", done, len(queries))
                 readable += lookup.results is not None
                 if json:
-                    emit(_lookup_json(lookup))
+                    emit(lookup_json(lookup))
                 if lookup.error:
                     say(lookup.error)
                 elif not (json or quiet):
@@ -149,7 +145,7 @@ def match(
     if json:
         homography = None if comparison.homography is None else comparison.homography.tolist()
         grounds = {"chances": comparison.chances, "evidence": comparison.evidence}
-        emit({**_comparison_json(comparison), "homography": homography, **grounds})
+        emit({**comparison_json(comparison), "homography": homography, **grounds})
     else:
         verdict = ", ".join(filter(None, (comparison.verdict, str(comparison.position))))
         show(f"{verdict}: {_explanation(comparison)}" if comparison.verified else f"no match{_refusal(comparison)}")
@@ -188,43 +184,6 @@ def _parse_region(text: str) -> tuple[int, int, int, int]:
     )
 
 
-def _comparison_json(comparison: Comparison) -> dict[str, Any]:
-    names = "verdict", "reason", "doubt", "verified", "mirrored", "negative", "inliers", "page", "time"
-    return {name: getattr(comparison, name) for name in names} | {
-        "relation": comparison.relation and vars(comparison.relation),
-        "query_page": comparison.query_position.page,
-        "query_time": comparison.query_position.time,
-    }
-
-
-def _match_json(found: Match) -> dict[str, Any]:
-    photo = found.photo
-    facts = {name: getattr(photo, name) for name in ("width", "height", "online", "damaged")}
-    facts |= {name: getattr(photo, name) for name in ("taken", "camera", "place", "caption", "keywords", "rating")}
-    return {"path": str(photo.path), "score": round(found.score, 5), **_comparison_json(found), **facts}
-
-
-def _lookup_json(lookup: Lookup) -> dict[str, Any]:
-    results = lookup.results
-    if results is None:
-        return {"query": lookup.query, "error": lookup.error}
-    return {
-        "query": lookup.query,
-        "seconds": round(results.seconds, 4),
-        "outcome": lookup.outcome,
-        "searched": results.searched,
-        "unfinished": results.unfinished,
-        "little_detail": results.little_detail,
-        "place": results.place,
-        "coverage": results.coverage and vars(results.coverage),
-        "matches": [_match_json(found) for found in results.matches],
-    }
-
-
-def _where(found: Match) -> str:
-    return str(found.path) if found.photo.is_still else f"{found.path}, {found.position}"
-
-
 def _explanation(comparison: Comparison) -> str:
     how = comparison.relation or ("mirrored" if comparison.mirrored else None)
     points = counted(comparison.inliers, "matching point") if comparison.inliers else None
@@ -251,6 +210,6 @@ def _show_lookup(lookup: Lookup) -> None:
         show(f"  Taken near {place[0]:.5f}, {place[1]:.5f}")
     for found in verified:
         offline = "" if found.photo.online else "; offline"
-        show(f"  {found.verdict:<12}  {_where(found)}  ({_explanation(found)}{offline})")
+        show(f"  {found.verdict:<12}  {where(found.photo)}  ({_explanation(found)}{offline})")
     for found in () if verified else matches[:_LOOKALIKES_SHOWN]:
-        show(f"  {found.verdict:<12}  {_where(found)} {_refusal(found)}".rstrip())
+        show(f"  {found.verdict:<12}  {where(found.photo)} {_refusal(found)}".rstrip())

@@ -2,6 +2,7 @@
 
 from inlier.engine.cdvs.lengths import DESCRIPTOR_EXTENSION, DESCRIPTOR_SIZES, is_descriptor
 from inlier.engine.control import Cancelled, Control
+from inlier.engine.disk import is_at_hand
 from inlier.engine.errors import (
     BadDescriptor,
     InlierError,
@@ -14,13 +15,17 @@ from inlier.engine.errors import (
 )
 from inlier.engine.images.formats import EXTENSIONS, STILL_EXTENSIONS
 from inlier.engine.indexing.scanning import pictures_in
-from inlier.engine.library import Library, describe, descriptor, match, read_picture, repair, seconds_to_fill
+from inlier.engine.library import Library, advise, describe, descriptor, match, read_picture, repair, seconds_to_fill
 from inlier.engine.networks.catalogue import download_size
 from inlier.engine.paths import default_location, printable
-from inlier.engine.report import group_as_json, is_table, write_csv, write_groups_csv
+from inlier.engine.report import group_as_json, is_table, write_csv, write_groups_csv, write_photos_csv
 from inlier.engine.results import (
+    Advice,
+    Album,
     Comparison,
+    CopyReport,
     Coverage,
+    Decision,
     Description,
     Doubt,
     DuplicateGroup,
@@ -28,6 +33,7 @@ from inlier.engine.results import (
     Excerpt,
     Factor,
     Folder,
+    FolderRule,
     IndexReport,
     Match,
     Medium,
@@ -43,12 +49,14 @@ from inlier.engine.results import (
     Relation,
     RepairReport,
     Results,
+    ReviewSummary,
     Role,
     Skipped,
     Source,
     Stage,
     Status,
     Topic,
+    Trashed,
     Verdict,
     clock_time,
     source_at,
@@ -56,17 +64,20 @@ from inlier.engine.results import (
 from inlier.engine.reviews.lookup import Lookup, Outcome
 from inlier.engine.reviews.review import Review
 from inlier.engine.search.names import Terms
+from inlier.engine.store.changes import Change
 from inlier.engine.store.connection import is_library
+from inlier.engine.store.named import LONGEST_NAME
 from inlier.engine.store.photo_list import PhotoList
 
 __all__ = [
-    "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "STILL_EXTENSIONS", "BadDescriptor", "Cancelled",
-    "Comparison", "Control", "Coverage", "Description", "Doubt", "DuplicateGroup", "Enabled", "Excerpt", "Factor",
-    "Folder", "IndexReport", "InlierError", "Library", "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup",
-    "Match", "Medium", "Member", "Network", "NetworkUnavailable", "OnProgress", "Outcome", "Photo", "PhotoList",
-    "PhotoTopics", "Position", "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "Role",
-    "Skipped", "Source", "Stage", "Status", "Terms", "Topic", "UnreadablePicture", "UnsafeRemoval", "Verdict",
-    "clock_time", "default_location", "describe", "descriptor", "download_size", "group_as_json", "is_descriptor",
-    "is_library", "is_table", "match", "pictures_in", "printable", "read_picture", "repair", "seconds_to_fill",
-    "source_at", "write_csv", "write_groups_csv",
+    "DESCRIPTOR_EXTENSION", "DESCRIPTOR_SIZES", "EXTENSIONS", "LONGEST_NAME", "STILL_EXTENSIONS", "Advice", "Album",
+    "BadDescriptor", "Cancelled", "Change", "Comparison", "Control", "CopyReport", "Coverage", "Decision",
+    "Description", "Doubt", "DuplicateGroup", "Enabled", "Excerpt", "Factor", "Folder", "FolderRule", "IndexReport",
+    "InlierError", "Library", "LibraryBusy", "LibraryDamaged", "LibraryError", "Lookup", "Match", "Medium", "Member",
+    "Network", "NetworkUnavailable", "OnProgress", "Outcome", "Photo", "PhotoList", "PhotoTopics", "Position",
+    "Progress", "Reason", "Region", "Relation", "RepairReport", "Results", "Review", "ReviewSummary", "Role", "Skipped",
+    "Source", "Stage", "Status", "Terms", "Topic", "Trashed", "UnreadablePicture", "UnsafeRemoval", "Verdict", "advise",
+    "clock_time", "default_location", "describe", "descriptor", "download_size", "group_as_json", "is_at_hand",
+    "is_descriptor", "is_library", "is_table", "match", "pictures_in", "printable", "read_picture", "repair",
+    "seconds_to_fill", "source_at", "write_csv", "write_groups_csv", "write_photos_csv",
 ]  # fmt: skip

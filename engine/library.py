@@ -13,14 +13,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from inlier.engine import kinds
+from inlier.engine.albums.shelf import Albums
 from inlier.engine.control import Control
+from inlier.engine.disk import is_at_hand
 from inlier.engine.errors import InlierError, LibraryError
 from inlier.engine.indexing.status import status
 from inlier.engine.paths import as_path, default_location, stored
 from inlier.engine.results import (
+    Advice,
     Comparison,
+    Decision,
     Description,
     DuplicateGroup,
+    FolderRule,
     IndexReport,
     Medium,
     Member,
@@ -33,9 +38,13 @@ from inlier.engine.results import (
     Source,
     Stage,
     Status,
+    Trashed,
 )
 from inlier.engine.reviews.lookup import Lookup
-from inlier.engine.store import decided, derived, models, parts, photos
+from inlier.engine.reviews.review import Review
+from inlier.engine.reviews.shelf import Reviews
+from inlier.engine.store import decided, derived, duplicates, models, parts, photos, trashed
+from inlier.engine.store.changes import Change, deciding, undo
 from inlier.engine.store.connection import Reader, Store
 from inlier.engine.store.photo_list import PhotoList
 
@@ -51,6 +60,8 @@ if TYPE_CHECKING:
     from inlier.engine.topics.browsing import Topics
 
 PathLike = str | os.PathLike[str]
+
+_MOST_OF_A_SUBJECT = 200  # matches that one photo of an album may bring
 
 
 def _ignore(_: object) -> None:
@@ -224,17 +235,13 @@ class Library:
 
         Each page or distinct frame of the query is searched for, and each file is listed once, by its best picture.
         """
-        live = self._index  # its files open while the kernels load
-        from inlier.engine.search.pipeline import Search
-
         if top < 1:
             raise ValueError("top must be at least 1")
-        while True:
-            model, index = self.model, live.current()
-            with self._store.reading():
-                if self.model is model:  # or another process has just finished moving the library to a new one
-                    box = Region(*region) if region else None
-                    return Search(model, self._store, index, self._networks, control or Control()).run(query, box, top)
+        search = partial(self._search, query, control=control or Control(), region=Region(*region) if region else None)
+        results = search(top)
+        from inlier.engine.reviews.deciding import as_decided
+
+        return as_decided(self._store, results, top, search)
 
     def search_text(
         self, text: str, *, top: int = 50, most_weak: int | None = None, folder: PathLike | None = None
@@ -271,9 +278,9 @@ class Library:
             except InlierError as error:
                 yield Lookup(os.fspath(query), error=str(error))
 
-    def describe(self, source: Source) -> Description:
+    def describe(self, source: Source, region: tuple[int, int, int, int] | None = None) -> Description:
         """Do as the function `describe`, with this library's model."""
-        return describe(source, self.model)
+        return describe(source, self.model, region)
 
     def match(self, a: Source, b: Source) -> Comparison:
         """Do as the function `match`, with this library's model."""
@@ -289,22 +296,75 @@ class Library:
 
         return Topics(self._store, lambda: self.model.extractor, _TOPIC_CODES)
 
-    def duplicates(self, *, on_progress: OnProgress = _ignore, control: Control | None = None) -> list[DuplicateGroup]:
-        """Group identical files and versions of one photo. Raise Cancelled if `control` is cancelled."""
+    @cached_property
+    def albums(self) -> Albums:
+        return Albums(self._store, self._search_with)
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        return Reviews(self._store, self._review)
+
+    def decide(self, results: Results, photo: Photo | None, decision: Decision | None) -> Change:
+        """Remember the user's word about a search's query and a photo, or with None for `decision` take it back.
+
+        Without a photo, NONE confirms that no candidate matches, and None takes back all about the query.
+        """
+        from inlier.engine.reviews.deciding import decide
+
+        return decide(self._store, results, photo, decision and Decision(decision))
+
+    def undo(self, change: Change) -> Change:
+        """Take a decision back. Undoing the result makes it again."""
+        return undo(self._store, change)
+
+    def duplicates(
+        self, *, recall: bool = False, on_progress: OnProgress = _ignore, control: Control | None = None
+    ) -> list[DuplicateGroup]:
+        """Group identical files and versions of one photo. Raise Cancelled if `control` is cancelled.
+
+        Only new photos are compared. With `recall`, groups whose files seem unchanged are not read again either.
+        """
         from inlier.engine.duplicates.groups import find_groups
 
         while True:
             model, index = self.model, self._index.current()
-            groups = find_groups(self._store, index, model, control or Control(), on_progress)
+            groups = find_groups(self._store, index, model, recall, control or Control(), on_progress)
             if self.model is model:  # or the library has moved to another model meanwhile
                 return groups
 
-    def dismiss(self, group: DuplicateGroup) -> None:
+    def has_compared(self) -> bool:
+        """Whether `duplicates` has worked on this library."""
+        with self._store.reading() as reader:
+            return duplicates.has_compared(reader)
+
+    def forget_comparisons(self) -> None:
+        """Have the next `duplicates` compare every photo again. The user's decisions stay."""
+        with self._store.writing() as writer:
+            duplicates.forget_all(writer)
+
+    def dismiss(self, group: DuplicateGroup) -> Change:
         """Remember that these are not duplicates."""
         from inlier.engine.store import decisions
 
-        with decisions.deciding(self._store) as writer:
-            decisions.dismiss(writer, {member.photo.content for member in group.members})
+        with deciding(self._store) as editor:
+            decisions.dismiss(editor, {member.photo.content for member in group.members})
+        return editor.change
+
+    def choose_keeper(self, group: DuplicateGroup, keeper: Photo) -> Change:
+        """Make one of a group's files its keeper from now on."""
+        from inlier.engine.store import decisions
+
+        with deciding(self._store) as editor:
+            decisions.choose_keeper(editor, keeper, [member.photo for member in group.members])
+        return editor.change
+
+    def set_folder_rule(self, folder: PathLike, rule: FolderRule | str | None) -> Change:
+        """Have `duplicates` prefer or protect a folder, or with None treat it like any other."""
+        from inlier.engine.store import decisions
+
+        with deciding(self._store) as editor:
+            decisions.set_folder_rule(editor, stored(folder), FolderRule(rule) if rule else None)
+        return editor.change
 
     def check_removal(self, spare: Photo, keeper: Photo) -> None:
         """Raise UnsafeRemoval unless both are separate files, as indexed, and the keeper has the spare's companions."""
@@ -315,20 +375,39 @@ class Library:
     def trash(
         self,
         members: Sequence[Member],
-        move: Callable[[Path], None],
+        move: Callable[[Path], Path | None],
         *,
         on_progress: OnProgress = _ignore,
         control: Control | None = None,
     ) -> dict[Member, str | None]:
         """Check each spare once more, hand it to `move`, and forget it. `move` raises OSError to refuse.
 
-        The result has None for each member that went, and the reason for each that stayed.
+        The result has None for each member that went, and the reason for each that stayed. If `move` returns the
+        file's new place, `restore` can bring it back.
         """
         from inlier.engine.duplicates.trashing import trash_spares
 
         outcomes = trash_spares(self._store, members, move, control or Control(), on_progress)
         self._drop_what_was_given_up()
         return outcomes
+
+    def trash_version(self, photo: Photo, group: DuplicateGroup, move: Callable[[Path], Path | None]) -> None:
+        """Let one file go though it is not spare. Raise UnsafeRemoval unless the group's keeper is there, and sound."""
+        from inlier.engine.duplicates.trashing import trash_version
+
+        trash_version(self._store, photo, group, move)
+        self._drop_what_was_given_up()
+
+    def trashed(self) -> list[Trashed]:
+        """List what went to the trash and was not restored, the latest first."""
+        with self._store.reading() as reader:
+            return trashed.history(reader)
+
+    def restore(self, items: Iterable[Trashed]) -> dict[Trashed, str | None]:
+        """Bring files back for the next `index`. The result has None for each that is back, or else the reason."""
+        from inlier.engine.duplicates.restoring import restore
+
+        return restore(self._store, items)
 
     def warm_up(self) -> None:
         """Load, and the first time compile, all that a search needs."""
@@ -346,6 +425,11 @@ class Library:
         """List the same photos, newest first, in a form that suits a large library."""
         with self._store.reading() as reader:
             return photos.newest_first(reader)
+
+    def pictures_of(self, photo: Photo) -> PhotoList:
+        """List the pages or indexed frames of a photo's file, in order. A still has one."""
+        with self._store.reading() as reader:
+            return photos.pictures_of(reader, os.fsencode(photo.path))
 
     def thumbnail(self, photo: Photo) -> bytes:
         """Return a JPEG of about 256 px, even if the photo is offline. It is empty if the photo has been removed."""
@@ -415,6 +499,27 @@ class Library:
 
         return Networks(_encoder)
 
+    def _search(self, query: Source, top: int, control: Control, region: Region | None = None) -> Results:
+        """Search without regard to the user's decisions."""
+        live = self._index  # its files open while the kernels load
+        from inlier.engine.search.pipeline import Search
+
+        while True:
+            model, index = self.model, live.current()
+            with self._store.reading():
+                if self.model is model:  # or another process has just finished moving the library to a new one
+                    return Search(model, self._store, index, self._networks, control).run(query, region, top)
+
+    def _search_with(self, photo: Photo, control: Control) -> Results:
+        """An offline photo still has its thumbnail."""
+        source = photo.source if is_at_hand(photo) else self.thumbnail(photo)
+        return self.search(source, top=_MOST_OF_A_SUBJECT, control=control)
+
+    def _review(self, number: int, name: str, queries: list[Path]) -> Review:
+        from inlier.engine.reviews.found import Finder
+
+        return Review(self._store, Finder(self._store, self._search), number, name, queries)
+
     def _drop_what_was_given_up(self) -> None:
         from inlier.engine.indexing.indexer import drop_vanished
 
@@ -454,11 +559,13 @@ def repair(
     return repair(folder, _read_model_file(model) if model else None, control or Control(), on_progress)
 
 
-def describe(source: Source, model: Model | None = None) -> Description:
-    """Find a picture's keypoints and their relevance."""
+def describe(
+    source: Source, model: Model | None = None, region: tuple[int, int, int, int] | None = None
+) -> Description:
+    """Find the keypoints of a picture, or of a region of it, and their relevance."""
     from inlier.engine.search.description import describe
 
-    return describe(source, (model or _shipped_model()).extractor)
+    return describe(source, (model or _shipped_model()).extractor, Region(*region) if region else None)
 
 
 def match(a: Source, b: Source, model: Model | None = None) -> Comparison:
@@ -473,6 +580,13 @@ def descriptor(source: Source, size: str = "4k", model: Model | None = None) -> 
     from inlier.engine.search.description import write_descriptor
 
     return write_descriptor(source, size, (model or _shipped_model()).extractor)
+
+
+def advise(description: Description, region: tuple[int, int, int, int] | None = None) -> Advice:
+    """Say whether a described picture, or a region of it, has enough to search with, and where a better box lies."""
+    from inlier.engine.search.advice import advice_on
+
+    return advice_on(description, Region(*region) if region else None)
 
 
 def read_picture(source: Source, longest: int | None = None) -> Picture:

@@ -1,4 +1,4 @@
-"""Results as tables: the outcomes of many lookups, and groups of duplicates."""
+"""Results as tables: the outcomes of many lookups, groups of duplicates, and albums."""
 
 import codecs
 import csv
@@ -7,13 +7,27 @@ from pathlib import Path
 from typing import TextIO
 
 from inlier.engine.paths import printable
-from inlier.engine.results import DuplicateGroup, Match
+from inlier.engine.results import Decision, DuplicateGroup, Match, Photo
 from inlier.engine.reviews.lookup import Lookup
 
 _COLUMNS = [
     "query", "outcome", "rank", "path", "verdict", "relation", "mirrored", "inliers", "score", "width", "height",
     "taken", "online", "note", "reason", "doubt", "negative", "page", "time", "query page", "query time",
+    "decision",
 ]  # fmt: skip
+_PHOTO_COLUMNS = [
+    "path",
+    "page",
+    "time",
+    "width",
+    "height",
+    "bytes",
+    "taken",
+    "camera",
+    "caption",
+    "keywords",
+    "online",
+]
 _GROUP_COLUMNS = ["group", "path", "role", "safe to lose", "width", "height", "bytes", "reason"]
 
 
@@ -23,6 +37,7 @@ def write_csv(lookups: Iterable[Lookup], file: TextIO) -> None:
     writer.writeheader()
     for lookup in lookups:
         asked = {"query": _as_text(lookup.query), "outcome": lookup.outcome, "note": _as_text(lookup.note)}
+        asked["decision"] = Decision.NONE if lookup.results and lookup.results.confirmed_none else ""
         found = [_cells(rank, match) for rank, match in enumerate(lookup.matches, 1)]
         writer.writerows(asked | cells for cells in found or [{}])
 
@@ -48,6 +63,7 @@ def _cells(rank: int, match: Match) -> dict[str, object]:
         "time": match.time,
         "query page": match.query_position.page,
         "query time": match.query_position.time,
+        "decision": match.decision,
     }
 
 
@@ -75,11 +91,21 @@ def write_groups_csv(groups: Iterable[DuplicateGroup], file: TextIO) -> None:
             )
 
 
+def write_photos_csv(photos: Iterable[Photo], file: TextIO) -> None:
+    writer = csv.writer(file)
+    writer.writerow(_PHOTO_COLUMNS)
+    for photo in photos:
+        facts = photo.width, photo.height, photo.file_size, photo.taken and photo.taken.replace(microsecond=0)
+        said = (_as_text(text or "") for text in (photo.camera, photo.caption, ", ".join(photo.keywords)))
+        writer.writerow([_as_text(str(photo.path)), *photo.position, *facts, *said, photo.online])
+
+
 def is_table(file: Path) -> bool:
     """Whether a file is one of these tables under any name, or is text with a CSV file's name."""
     with file.open("rb") as stream:
         start = stream.read(4096).removeprefix(codecs.BOM_UTF8)
-    is_ours = start.startswith(tuple(",".join(columns[:3]).encode() for columns in (_COLUMNS, _GROUP_COLUMNS)))
+    tables = _COLUMNS, _GROUP_COLUMNS, _PHOTO_COLUMNS
+    is_ours = start.startswith(tuple(",".join(columns[:3]).encode() for columns in tables))
     return is_ours or (file.resolve().suffix.lower() == ".csv" and b"\0" not in start)
 
 

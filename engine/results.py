@@ -94,6 +94,22 @@ class Reason(StrEnum):
     NAME = "its name, folder or metadata has the words"
     WORDS = "it fits the words"
     WEAK = "it hardly fits the words"
+    SURROUNDINGS = "the part is there, and its surroundings match"
+    ASSIGNED = "you chose it"
+    REJECTED = "you rejected it"
+
+
+class Decision(StrEnum):
+    """What the user has said about a query and a photo."""
+
+    ACCEPTED = "accepted"
+    ASSIGNED = "assigned"  # by hand, and not from among the results
+    REJECTED = "rejected"
+    NONE = "none"  # it was among the candidates when the user said that none of them matches
+
+    @property
+    def is_match(self) -> bool:
+        return self in (Decision.ACCEPTED, Decision.ASSIGNED)
 
 
 class Network(StrEnum):
@@ -174,15 +190,29 @@ class Relation:
     def cropped(self) -> bool:
         return self.share < 0.93
 
-    def __str__(self) -> str:
+    @property
+    def is_inset(self) -> bool:
+        return self.fill < 0.8
+
+    @property
+    def is_resized(self) -> bool:
+        return abs(self.scale - 1) > 0.02
+
+    @property
+    def turning(self) -> str:
+        """The turn in words, if there is one."""
         turn = round(self.turn)
+        if abs(turn) >= 179:
+            return "upside down"
+        return f"turned {abs(turn)}° {'right' if turn > 0 else 'left'}" if abs(turn) > 1 else ""
+
+    def __str__(self) -> str:
         parts = {
             f"a crop of {self.share:.0%}": self.cropped,
-            "inside a larger picture": self.fill < 0.8,
+            "inside a larger picture": self.is_inset,
             "mirrored": self.mirrored,
-            f"turned {abs(turn)}° {'right' if turn > 0 else 'left'}": 1 < abs(turn) < 179,
-            "upside down": abs(turn) >= 179,
-            f"at {self.scale:.0%} of the size": abs(self.scale - 1) > 0.02,
+            self.turning: self.turning,
+            f"at {self.scale:.0%} of the size": self.is_resized,
         }
         return ", ".join(part for part, applies in parts.items() if applies) or "the whole frame, at the same size"
 
@@ -229,6 +259,7 @@ class Comparison:
 class Match(Comparison):
     photo: Photo
     score: float  # orders the results of one search
+    decision: Decision | None = field(default=None, kw_only=True)
 
     @property
     def path(self) -> Path:
@@ -256,6 +287,8 @@ class Results:
     little_detail: bool  # only copies of the whole query can be found
     seconds: float
     coverage: Coverage | None = None  # of the network that took part, if one did
+    query_key: bytes = field(default=b"", repr=False)  # by which decisions know the query
+    confirmed_none: bool = False  # the user has said that the library lacks it
 
     @property
     def place(self) -> tuple[float, float] | None:
@@ -292,6 +325,20 @@ class Description:
     relevance: np.ndarray = field(repr=False)  # the product of all six factors
     factors: Mapping[str, Factor] = field(repr=False)
 
+    @property
+    def chances(self) -> np.ndarray:
+        """Each keypoint's relevance on the scale of one factor: the geometric mean of its six chances."""
+        return self.relevance ** (1 / max(len(self.factors), 1))
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What a picture, or a box on it, offers a search."""
+
+    details: int
+    too_few: bool
+    better_box: Region | None  # for a whole picture, its best
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -300,6 +347,13 @@ class Folder:
     photos: int
     offline_photos: int
     offline_folders: tuple[Path, ...]  # itself, or those of its subfolders that are
+
+
+class FolderRule(StrEnum):
+    """How Duplicates treats a folder and those within it."""
+
+    PREFERRED = "preferred"  # among equally good files, its own is kept
+    PROTECTED = "protected"  # likewise, and none of its files goes to the trash
 
 
 @dataclass(frozen=True)
@@ -327,6 +381,7 @@ class Status:
     awaiting_model: int | None  # while the library moves to another model: the photos still to be read
     networks: Mapping[Network, Enabled]
     switched_off: tuple[Medium, ...]
+    folder_rules: Mapping[Path, FolderRule]
     not_indexed: Mapping[str, int]  # the other files in the folders, counted by extension; the commonest first
 
 
@@ -348,6 +403,8 @@ class Stage(StrEnum):
     CHECKING = "Checking the library"
     MENDING = "Mending the library"
     TRASHING = "Moving to the trash"
+    FINDING_MORE = "Searching with each photo"
+    COPYING = "Copying"
     DOWNLOADING = "Downloading"
     CONVERTING = "Preparing the model"
     EMBEDDING = "Seeing photos"
@@ -414,6 +471,7 @@ class Member:
     role: Role
     covered_by: Photo | None = None  # the file that makes this one safe to lose
     why_it_stays: str = ""  # for a file that looks like a mere copy and is not safe to lose
+    companions: tuple[Path, ...] = ()  # those that would go with it, since the file that covers it has their equals
 
     @property
     def safe_to_lose(self) -> bool:
@@ -432,3 +490,36 @@ class DuplicateGroup:
     @property
     def space_to_win(self) -> int:
         return sum(member.photo.file_size for member in self.members if member.safe_to_lose)
+
+
+@dataclass(frozen=True)
+class Trashed:
+    """A file that Inlier has moved to the trash."""
+
+    id: int
+    path: Path  # where it was
+    size: int
+    moment: datetime
+    in_trash: Path | None  # where the system put it, if that is known
+    companions: tuple[Trashed, ...] = ()
+
+
+@dataclass(frozen=True)
+class Album:
+    id: int
+    name: str
+    size: int  # photos, with any that the library lacks now
+
+
+@dataclass(frozen=True)
+class CopyReport:
+    copied: tuple[Path, ...]  # the new files
+    already_there: int
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass(frozen=True)
+class ReviewSummary:
+    id: int
+    name: str
+    size: int  # pictures

@@ -1,18 +1,22 @@
 """How the window phrases things."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from inlier.engine.api import (
+    Decision,
     LibraryDamaged,
     Match,
     Medium,
     Photo,
     Position,
     Reason,
+    Relation,
     RepairReport,
     Verdict,
     clock_time,
@@ -27,6 +31,7 @@ VERDICTS = {
 }
 MEDIA = {Medium.PDFS: "PDFs", Medium.VIDEOS: "Videos"}
 
+LISTED = 6  # lines in a question or a notice
 _OPENING_SECONDS = 2  # a video that fades in has its first picture within these
 DAMAGED = "The library is damaged."
 REPAIR_PROMISE = "Repairing it keeps your folders and decisions, and changes no photo."
@@ -39,6 +44,17 @@ class Mode(StrEnum):
     WIPE = "Wipe"
     FLICKER = "Flicker"
     DIFFERENCE = "Difference"
+
+
+class Heading(NamedTuple):
+    start: int  # the place of the first item under it
+    text: str
+
+
+def headings(texts: Iterable[str]) -> list[Heading]:
+    """Head each run of items that have the same text."""
+    runs = groupby(enumerate(texts), key=lambda item: item[1])
+    return [Heading(next(items)[0], text) for text, items in runs]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -63,6 +79,16 @@ def space(size: int) -> str:
     if size >= 1e9:
         return f"{size / 1e9:.1f} GB"
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+def gain(size: int) -> str:
+    return f"{space(size)} to win" if size else "all worth keeping"
+
+
+def some(lines: list[str]) -> str:
+    """Join the first few lines, and count the rest."""
+    rest = [f"and {len(lines) - LISTED:,} more"] if len(lines) > LISTED else []
+    return printable("\n".join([*lines[:LISTED], *rest]))
 
 
 def facts(photo: Photo) -> str:
@@ -98,16 +124,38 @@ def time_left(seconds: float) -> str:
     return f"{duration(seconds)} left"
 
 
+def kind_of_copy(relation: Relation, negative: bool = False) -> str:
+    """Say what matters most of how a copy was made, to follow "yours is" or "it is"."""
+    share = f"{relation.share * 100:.0f}"
+    article = "an" if share in ("8", "11", "18") or (len(share) == 2 and share[0] == "8") else "a"
+    kind = "negative" if negative else "copy"
+    if relation.cropped:
+        kind = f"{article} {share}% crop" + (", in negative" if negative else "")
+    elif relation.is_inset:
+        kind = f"a {kind} with more around it"
+    elif relation.is_resized:
+        kind = f"a {'smaller' if relation.scale < 1 else 'larger'} {kind}"
+    else:
+        kind = f"a {kind}"
+    return ", ".join(filter(None, (kind, "mirrored" if relation.mirrored else "", relation.turning)))
+
+
+def _rest_of(relation: Relation) -> str:
+    """Give what `kind_of_copy` leaves out."""
+    inset = "With more around it" if relation.cropped and relation.is_inset else ""
+    return " · ".join(filter(None, (inset, f"At {relation.scale:.0%} of the size" if relation.is_resized else "")))
+
+
 def finding(match: Match) -> str:
     verdict = f"{VERDICTS[match.verdict]} {within(match.position)}".strip()
     match match.verdict:
         case Verdict.IDENTICAL:
             return "Identical file: the same, byte for byte"
-        case Verdict.SAME_PHOTO:
-            return f"{verdict}: yours is {'a negative, ' if match.negative else ''}{match.relation}"
+        case Verdict.SAME_PHOTO if match.relation:
+            return f"{verdict}: yours is {kind_of_copy(match.relation, match.negative)}"
         case Verdict.SAME_SUBJECT:
             return f"{verdict}: {match.reason}" + (", mirrored" if match.mirrored else "")
-    return f"Not a match: {match.reason}"
+    return "You chose it as the match" if match.decision and match.decision.is_match else f"Not a match: {match.reason}"
 
 
 def grounds(match: Match) -> str:
@@ -115,6 +163,7 @@ def grounds(match: Match) -> str:
     parts = (
         match.doubt and match.doubt.capitalize(),
         f"Yours is {yours}" if (yours := within(match.query_position)) else None,
+        _rest_of(match.relation) if match.relation else None,
         match.reason.capitalize() if match.verdict is Verdict.SAME_PHOTO else None,
         count(match.inliers, "matching detail") if match.inliers else None,
         place(match.path),
@@ -125,7 +174,7 @@ def grounds(match: Match) -> str:
 def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
     applies = {
         _position_or_extent(photo, match): not photo.is_still,
-        "crop": match and match.relation and match.relation.cropped,
+        "shows more": match and match.relation and match.relation.cropped,
         "mirrored": match and match.verified and match.mirrored,
         "negative": match and match.negative,
         "logo only": match and match.reason is Reason.LOGO,
@@ -134,7 +183,14 @@ def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
         "offline": not photo.online,
         "damaged": photo.damaged,
     }
-    return tuple(badge for badge in applies if applies[badge])
+    return *decided(match), *(badge for badge in applies if applies[badge])
+
+
+def decided(match: Match | None) -> tuple[str, ...]:
+    """Give the badge for the user's decision, if there is one."""
+    if not (match and match.decision):
+        return ()
+    return ("not a match" if match.decision is Decision.NONE else match.decision.value,)
 
 
 def _position_or_extent(photo: Photo, match: Match | None) -> str:

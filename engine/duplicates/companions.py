@@ -41,6 +41,31 @@ class Companions:
             return len(self._folder(photo.parent).companions_of(photo)) + len(_attributes(photo))
         return 0
 
+    def of(self, photo: Path) -> list[Path]:
+        return sorted(self._folder(photo.parent).companions_of(photo).values())
+
+    def owners_of(self, file: Path) -> list[Path]:
+        """List the pictures beside a file that it belongs to."""
+        return self._folder(file.parent).owners.get(file, [])
+
+    def redundant(self, spare: Path, keeper: Path) -> list[Path]:
+        """List the companions beside `spare` that serve no other picture, and have a separate equal beside `keeper`."""
+        kept, own = self._folder(keeper.parent).companions_of(keeper), self._folder(spare.parent).companions_of(spare)
+
+        def has_equal(role: str, file: Path) -> bool:
+            is_pair = role in kept and file.is_file() and kept[role].is_file() and not kept[role].is_symlink()
+            return is_pair and not file.samefile(kept[role]) and _are_equal(file, kept[role])
+
+        # A note that merely names the photo may say more of others.
+        named = [file for role, file in own.items() if role.startswith(("*", "._*")) and has_equal(role, file)]
+        films = [file for file in named if _extension(file.name) in EXTENSIONS - STILL_EXTENSIONS]
+        return sorted(
+            file
+            for file in named
+            if file.parent == spare.parent
+            and not any(owner.exists() for owner in self.owners_of(file) if owner not in (spare, *films))
+        )
+
     def lost_with(self, spare: Path, keeper: Path) -> str:
         """Name something that belongs to `spare` and has no equal beside `keeper`, or return an empty string."""
         if _attributes(spare) - _attributes(keeper):
@@ -56,6 +81,7 @@ class _Folder:
     def __init__(self, folder: Path) -> None:
         with os.scandir(folder) as entries:
             names = [entry.name for entry in entries if not entry.is_dir()]
+        self._files = [folder / name for name in sorted(names) if _extension(name) in EXTENSIONS]
         self._pictures = {_folded(name) for name in names if _extension(name) in EXTENSIONS}
         self._others = [folder / name for name in names if name.startswith("._") or not _is_developed(name)]
         self._others += [file for pattern in _SIDECAR_FOLDERS for file in folder.glob(pattern) if file.is_file()]
@@ -67,6 +93,15 @@ class _Folder:
         found = {_folded(file.name).replace(stem, "*", 1): file for file in named if file != photo}
         notes = (file for file in self._by_mention.get(name, ()) if file not in named)
         return found | {f"{name} in {_folded(file.name)}": file for file in notes}
+
+    @cached_property
+    def owners(self) -> dict[Path, list[Path]]:
+        """The pictures that each companion belongs to."""
+        owners = defaultdict(list)
+        for picture in self._files:
+            for file in self.companions_of(picture).values():
+                owners[file].append(picture)
+        return owners
 
     @cached_property
     def _by_stem(self) -> dict[str, list[Path]]:

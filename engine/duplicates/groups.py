@@ -1,71 +1,140 @@
 """The library's duplicates, as groups."""
 
+import hashlib
+import json
 import os
-from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
-
-import numpy as np
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
 
 from inlier.engine.control import Control
 from inlier.engine.disk import is_at_hand
 from inlier.engine.duplicates.families import Family, families
+from inlier.engine.duplicates.linking import all_links, packed
 from inlier.engine.duplicates.original import Inspector
 from inlier.engine.duplicates.rivalry import Rivalry
 from inlier.engine.duplicates.safety import Safety
 from inlier.engine.duplicates.spares import make_group
-from inlier.engine.duplicates.versions import Link, VersionFinder
+from inlier.engine.duplicates.versions import Link
 from inlier.engine.index.live import Index
 from inlier.engine.model.file import Model
-from inlier.engine.results import DuplicateGroup, OnProgress, Photo, Progress, Stage
+from inlier.engine.results import DuplicateGroup, Member, OnProgress, Photo, Progress, Role, Stage
 from inlier.engine.search.stored import stored_thumbnail
-from inlier.engine.store import decided, photos
+from inlier.engine.store import decided, duplicates, photos
 from inlier.engine.store.connection import Store
 
 
+class _Cluster(NamedTuple):
+    """Pictures that links connect. Its groups depend on nothing outside it."""
+
+    files: dict[int, list[Photo]]  # by picture
+    links: list[Link]
+
+
 def find_groups(
-    store: Store, index: Index, model: Model, control: Control, on_progress: OnProgress
+    store: Store, index: Index, model: Model, recall: bool, control: Control, on_progress: OnProgress
 ) -> list[DuplicateGroup]:
-    """Group the photos that the library has at the start. Those with the most space to win come first."""
-    files: dict[int, list[Photo]] = defaultdict(list)
+    """Group the photos. Those with the most space to win come first.
+
+    With `recall`, a cluster's files are opened only if something about them has changed since they last were.
+    """
+    clusters = _clusters(store, all_links(store, index, model, control, on_progress))
     with store.reading() as reader:
-        for photo in photos.by_path(reader):
-            files[photo.picture].append(photo)
-        dismissed, kept_twins = decided.dismissed(reader), decided.kept_twins(reader)
-        of_many = photos.pages_and_frames(reader)
-    # One shared page or frame says nothing of the rest, so only stills have versions.
-    stills = dict.fromkeys(picture for picture in files if picture not in of_many)
-    finder, links = VersionFinder(store, index._replace(alive=index.alive & ~np.isin(index.ids, [*of_many])), model), []
-    for done, picture in enumerate(stills):
+        known = duplicates.judged(reader)
+    grouping, groups, outdated = _Grouping(store, control), list[DuplicateGroup](), set(known)
+    for done, cluster in enumerate(clusters):
         control.checkpoint()
-        on_progress(Progress(Stage.COMPARING, done, len(stills)))
-        links += [link for link in finder.links_of(picture) if link.whole in stills and link.part in stills]
-
-    inspector, safety = Inspector(), Safety(store)
-    linked = {picture for link in links for picture in (link.whole, link.part)}
-    rivalry = Rivalry({picture: max(files[picture], key=is_at_hand) for picture in linked}, dismissed, inspector)
-
-    def may_join(link: Link, a: Family, b: Family) -> bool:
-        control.checkpoint()
-        return rivalry.may_join(link, a, b)
-
-    found = families({picture: twins[0].area for picture, twins in files.items()}, links, may_join)
-    found = [family for family in found if len(family.members) > 1 or len(files[family.largest]) > 1]
-    groups = []
-    for done, family in enumerate(found):
-        control.checkpoint()
-        on_progress(Progress(Stage.CHOOSING, done, len(found)))
-        versions = [_best_first(files[picture], kept_twins[picture], safety) for picture in sorted(family.members)]
-        if sum(map(len, versions)) > 1:
-            groups.append(make_group(versions, family.full_frames, safety, inspector, partial(stored_thumbnail, store)))
+        on_progress(Progress(Stage.CHOOSING, done, len(clusters)))
+        outdated.discard(fingerprint := grouping.fingerprint(cluster))
+        if recall and fingerprint in known:
+            groups += _from_bytes(known[fingerprint], cluster)
+            continue
+        groups += (found := list(grouping.groups_in(cluster)))
+        if not store.read_only:
+            with store.writing() as writer:
+                duplicates.put_judged(writer, fingerprint, _as_bytes(found))
+    if outdated and not store.read_only:
+        with store.writing() as writer:
+            duplicates.drop_judged(writer, outdated)
     return sorted(groups, key=lambda group: (-group.space_to_win, group.keeper.path))
 
 
-def _best_first(twins: list[Photo], kept: set[bytes], safety: Safety) -> list[Photo]:
-    """Order identical files. Those that the user chose to keep come first, and one of them stands for all.
+def _clusters(store: Store, links: list[Link]) -> list[_Cluster]:
+    """List them by their first paths, so that each folder's companions are seldom listed twice."""
+    with store.reading() as reader:
+        linked = {picture for link in links for picture in (link.whole, link.part)}
+        files = photos.by_picture(reader, linked.union(photos.with_twins(reader)))
+    cluster_of = {picture: _Cluster({picture: twins}, []) for picture, twins in sorted(files.items())}
+    for link in links:
+        if link.whole in cluster_of and link.part in cluster_of:
+            smaller, larger = sorted((cluster_of[link.whole], cluster_of[link.part]), key=lambda each: len(each.files))
+            if smaller is not larger:
+                larger.files.update(smaller.files)
+                larger.links.extend(smaller.links)
+                cluster_of.update(dict.fromkeys(smaller.files, larger))
+            larger.links.append(link)
+    distinct = {id(cluster): cluster for cluster in cluster_of.values()}.values()
+    return sorted(distinct, key=lambda cluster: min(str(twins[0].path) for twins in cluster.files.values()))
 
-    If some of those have been renamed, the oldest files take their places.
-    """
-    if len(kept) < 2:
-        return sorted(twins, key=safety.preference)
-    ordered = sorted(twins, key=lambda photo: (os.fsencode(photo.path) not in kept, photo.modified))
-    return [min(ordered[: len(kept)], key=safety.preference), *sorted(ordered[len(kept) :], key=safety.preference)]
+
+class _Grouping:
+    def __init__(self, store: Store, control: Control) -> None:
+        self._store, self._control = store, control
+        self._inspector, self._safety, self._version = Inspector(), Safety(store), metadata.version("inlier")
+        with store.reading() as reader:
+            self._dismissed, self._kept_twins = decided.dismissed(reader), decided.kept_twins(reader)
+
+    def fingerprint(self, cluster: _Cluster) -> bytes:
+        """Sum up all that its groups depend on: links, decisions, files, companions and Inlier's own rules."""
+        facts: list[object] = [self._version, [(link.whole, link.part, packed(link)) for link in cluster.links]]
+        for picture, twins in cluster.files.items():
+            facts += picture, sorted(self._dismissed[picture]), sorted(self._kept_twins[picture])
+            facts += ((photo, self._safety.circumstances(photo)) for photo in twins)
+        return hashlib.sha256(ascii(facts).encode()).digest()
+
+    def groups_in(self, cluster: _Cluster) -> Iterator[DuplicateGroup]:
+        files, thumbnail = cluster.files, partial(stored_thumbnail, self._store)
+        at_hand = {picture: max(twins, key=is_at_hand) for picture, twins in files.items()}
+        rivalry = Rivalry(at_hand, self._dismissed, self._inspector)
+
+        def may_join(link: Link, a: Family, b: Family) -> bool:
+            self._control.checkpoint()
+            return rivalry.may_join(link, a, b)
+
+        for family in families({picture: twins[0].area for picture, twins in files.items()}, cluster.links, may_join):
+            self._control.checkpoint()
+            versions = [self._best_first(files[picture]) for picture in sorted(family.members)]
+            if sum(map(len, versions)) > 1:
+                yield make_group(versions, family.full_frames, self._safety, self._inspector, thumbnail)
+
+    def _best_first(self, twins: list[Photo]) -> list[Photo]:
+        """Order identical files. Those that the user chose to keep come first, and one of them stands for all.
+
+        If some of those have been renamed, the oldest files take their places.
+        """
+        kept, preference = self._kept_twins[twins[0].picture], self._safety.preference
+        if len(kept) < 2:
+            return sorted(twins, key=preference)
+        ordered = sorted(twins, key=lambda photo: (os.fsencode(photo.path) not in kept, photo.modified))
+        best = [min(ordered[: len(kept)], key=preference), *sorted(ordered[len(kept) :], key=preference)]
+        return sorted(best, key=lambda photo: not self._safety.is_chosen(photo))
+
+
+def _as_bytes(groups: list[DuplicateGroup]) -> bytes:
+    def row(member: Member) -> list[object]:
+        cover = member.covered_by and member.covered_by.path
+        return [member.photo.path, member.role, cover, member.why_it_stays, member.companions]
+
+    return json.dumps([(group.reason, [*map(row, group.members)]) for group in groups], default=str).encode()
+
+
+def _from_bytes(data: bytes, cluster: _Cluster) -> Iterator[DuplicateGroup]:
+    at = {str(photo.path): photo for twins in cluster.files.values() for photo in twins}
+    for reason, rows in json.loads(data):
+        members = (
+            Member(at[path], Role(role), at.get(cover), why_it_stays, tuple(map(Path, companions)))
+            for path, role, cover, why_it_stays, companions in rows
+        )
+        yield DuplicateGroup(tuple(members), reason)

@@ -7,6 +7,7 @@ import numpy as np
 
 from inlier.engine.duplicates.enlargement import resolves_more
 from inlier.engine.duplicates.original import Inspector, Original
+from inlier.engine.duplicates.safety import Safety
 from inlier.engine.duplicates.shrinking import is_shrunk_from
 from inlier.engine.images.containers import zeroed_sectors
 from inlier.engine.images.formats import RAW_EXTENSIONS
@@ -26,10 +27,15 @@ def is_smaller(photo: Photo, other: Photo) -> bool:
 
 
 def choose_keeper(
-    photos: list[Photo], full_frames: Collection[int], inspector: Inspector, thumbnail: Callable[[int], np.ndarray]
+    photos: list[Photo],
+    full_frames: Collection[int],
+    safety: Safety,
+    inspector: Inspector,
+    thumbnail: Callable[[int], np.ndarray],
 ) -> tuple[Photo, str]:
     """Narrow the versions down by one merit after another. Return the keeper, and a sentence that says why."""
     merits: dict[str, Narrowing] = {
+        "is your choice": _best_by(safety.is_chosen),
         "is undamaged": lambda rivals: _sound(rivals, inspector),
         "has the full frame": _best_by(lambda photo: photo.picture in full_frames),
         "is the RAW file": _best_by(lambda photo: photo.path.suffix.lower() in RAW_EXTENSIONS),
@@ -38,6 +44,7 @@ def choose_keeper(
         "has the most real detail": lambda rivals: _sharpest(rivals, inspector),
         "has the camera's metadata": _best_by(lambda photo: sum(map(bool, (photo.exposed, photo.camera, photo.place)))),
         "is in the richer format": _best_by(lambda photo: bool(inspector.ask(lambda it: it.is_deep, photo))),
+        "is in a folder that you prefer": _best_by(safety.is_preferred),
         "is the oldest": _oldest,
         "is the largest file": _best_by(lambda photo: photo.file_size),
     }

@@ -1,6 +1,7 @@
 """What must hold on disk for one file to be let go while another stays."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from inlier.engine.digest import digest_of
@@ -9,8 +10,8 @@ from inlier.engine.duplicates.companions import Companions
 from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.indexing.listing import is_in_phones_bin
 from inlier.engine.indexing.scanning import PHOTO_APP_LIBRARIES
-from inlier.engine.results import Photo
-from inlier.engine.store import photos
+from inlier.engine.results import FolderRule, Photo
+from inlier.engine.store import decided, files, photos
 from inlier.engine.store.connection import Store
 
 _APP_LIBRARIES = (*(suffix.decode() for suffix in PHOTO_APP_LIBRARIES), ".lrlibrary", ".lrdata", ".cocatalog")
@@ -22,32 +23,77 @@ class Safety:
     def __init__(self, store: Store) -> None:
         self._store, self._companions = store, Companions()
         self._digests: dict[Path, bytes] = {}
+        with store.reading() as reader:
+            self._rules, self._keepers = decided.folder_rules(reader), decided.keepers(reader)
 
     def forget_digests(self) -> None:
         self._digests.clear()
 
+    def is_chosen(self, photo: Photo) -> bool:
+        """Whether the user has made it a keeper."""
+        return photo.path in self._keepers
+
+    def is_preferred(self, photo: Photo) -> bool:
+        """Whether it lies in a preferred or protected folder."""
+        return bool(self._rules_for(photo.path))
+
     def preference(self, photo: Photo) -> tuple[object, ...]:
-        """Give a sort key for identical files: first one that is there, well named, best accompanied and oldest."""
+        """Give a sort key for identical files: first the user's choice; then one that is there, well named, in a
+        protected or preferred folder, best accompanied and oldest.
+        """
         absent = not is_at_hand(photo) or photo.path.is_symlink() or is_in_phones_bin(os.fsencode(photo.path.name))
+        standing = not self.is_chosen(photo), absent, not is_well_named(photo)
+        place = not self._is_protected(photo.path), not self.is_preferred(photo)
         companions = 0 if absent else self.companions(photo)
-        return absent, not is_well_named(photo), -companions, photo.modified, len(str(photo.path)), photo.path
+        return *standing, *place, -companions, photo.modified, len(str(photo.path)), photo.path
+
+    def circumstances(self, photo: Photo) -> list[object]:
+        """Give facts that change whenever an objection might, unless bytes have rotted. No photo is opened."""
+        facts: list[object] = [self.is_chosen(photo), sorted(self._rules_for(photo.path))]
+        with suppress(OSError):
+            for file in (photo.path, *self._companions.of(photo.path)) if photo.online else ():
+                status = file.stat()
+                stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                facts += file, stamp, file.is_symlink(), is_placeholder(status), len(self._companions.owners_of(file))
+        return facts
+
+    def going_with(self, spare: Photo, keeper: Photo) -> tuple[Path, ...]:
+        """List the companions that may go with a file. Those that are photos of the library have their own say."""
+        with suppress(OSError), self._store.reading() as reader:
+            redundant = self._companions.redundant(spare.path, keeper.path)
+            return tuple(file for file in redundant if files.picture_of(reader, os.fsencode(file)) is None)
+        return ()
 
     def companions(self, photo: Photo) -> int:
         return self._companions.count(photo.path)
 
-    def objection(self, spare: Photo, keeper: Photo) -> str:
-        """Say why removing `spare` might lose or harm something, or return an empty string."""
+    def objection(self, spare: Photo, keeper: Photo, by_choice: bool = False) -> str:
+        """Say why removing `spare` might lose or harm something, or return an empty string.
+
+        If it goes `by_choice`, the user accepts the loss of what only it has. The keeper must still be sound.
+        """
         if is_well_named(spare) and not is_well_named(keeper):
             return "the file to keep has no picture's extension"
+        if self.is_chosen(spare):
+            return "you chose to keep it"
         try:
             return (
-                _objection_to_paths(spare.path, keeper.path)
-                or self._objection_to_companions(spare.path, keeper.path)
+                ("its folder is protected" if self._is_protected(spare.path) else "")
+                or _objection_to_paths(spare.path, keeper.path)
+                or ("" if by_choice else self._objection_to_companions(spare.path, keeper.path))
                 or self._objection_to_bytes(keeper)
                 or self._objection_to_bytes(spare)
             )
         except OSError as error:
             return f"{error.filename or spare.path} can't be reached"
+
+    def _rules_for(self, file: Path) -> set[FolderRule]:
+        """A link may lead into a folder that has a rule."""
+        paths = (file, file.resolve()) if self._rules else ()
+        return {self._rules[folder] for path in paths for folder in path.parents if folder in self._rules}
+
+    def _is_protected(self, file: Path) -> bool:
+        return FolderRule.PROTECTED in self._rules_for(file)
 
     def _objection_to_companions(self, spare: Path, keeper: Path) -> str:
         lost = self._companions.lost_with(spare, keeper)

@@ -26,7 +26,8 @@ def make_group(
     thumbnail: Callable[[int], np.ndarray],
 ) -> DuplicateGroup:
     """Choose the keeper and give every file its role. Each version's files come best first."""
-    keeper, reason = choose_keeper([files[0] for files in files_by_version], full_frames, inspector, thumbnail)
+    rivals = [files[0] for files in files_by_version]
+    keeper, reason = choose_keeper(rivals, full_frames, safety, inspector, thumbnail)
     members: list[Member] = []
     staying: dict[Photo, list[Photo]] = {}  # for the best file of each version, all of its files that stay
     for files in sorted(files_by_version, key=lambda files: (files[0] is not keeper, -files[0].area)):
@@ -39,7 +40,12 @@ def make_group(
         if not original:
             staying[files[0]] = [member.photo for member in own if not member.safe_to_lose]
         members += own
-    if len(files_by_version) == 1 and safety.companions(keeper) > safety.companions(members[-1].photo):
+    last = members[-1].photo
+    if safety.is_chosen(keeper):
+        reason = "You chose it."
+    elif len(rivals) == 1 and safety.is_preferred(keeper) and not safety.is_preferred(last):
+        reason = "It is in a folder that you prefer."
+    elif len(rivals) == 1 and safety.companions(keeper) > safety.companions(last):
         reason = "It has a sidecar or other companion."
     return DuplicateGroup(tuple(members), reason)
 
@@ -61,7 +67,7 @@ def _roles(files: list[Photo], keeper: Photo, larger: list[Photo], objection: st
             role = Role.IDENTICAL if staying else Role.VERSION
         if not cover:
             staying.append(photo)
-        yield Member(photo, role, cover, why_it_stays)
+        yield Member(photo, role, cover, why_it_stays, safety.going_with(photo, cover) if cover else ())
 
 
 def _original_of(photo: Photo, versions: list[Photo], inspector: Inspector) -> tuple[Photo | None, str]:

@@ -6,6 +6,7 @@ from inlier.engine.errors import LibraryError
 from inlier.engine.paths import as_path, is_within, moved, stored
 from inlier.engine.results import Medium
 from inlier.engine.store import decided, decisions, files, photos
+from inlier.engine.store.changes import deciding
 from inlier.engine.store.connection import Store, Writer
 
 _SAMPLE = 200  # files that are looked for in a folder's new place
@@ -19,7 +20,7 @@ def add(store: Store, folders: list[bytes]) -> None:
             raise LibraryError(f"{as_path(folder)} is not a folder.")
         if folder == stored(store.location):
             raise LibraryError("The library needs a folder of its own, apart from the photos.")
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         for folder in new:
             decisions.add_root(writer, folder)
 
@@ -27,12 +28,12 @@ def add(store: Store, folders: list[bytes]) -> None:
 def switch(store: Store, medium: Medium, is_on: bool) -> None:
     if medium is Medium.PHOTOS:
         raise LibraryError("Photos are always indexed. Only PDFs and videos can be switched on and off.")
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         decisions.set_medium(writer, medium, is_on)
 
 
 def remove(store: Store, folder: bytes) -> None:
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         if folder not in decided.roots(writer):
             raise LibraryError(
                 f"{as_path(folder)} is not one of the library's folders. To leave out a subfolder, exclude it."
@@ -48,7 +49,7 @@ def remove(store: Store, folder: bytes) -> None:
 
 
 def exclude(store: Store, folder: bytes) -> None:
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         if not any(folder != root and is_within(folder, root) for root in decided.roots(writer)):
             raise LibraryError(f"{as_path(folder)} is not inside any of the library's folders.")
         decisions.drop_root(writer, folder)
@@ -57,7 +58,7 @@ def exclude(store: Store, folder: bytes) -> None:
 
 
 def include(store: Store, folder: bytes) -> None:
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         if folder not in decided.excluded(writer):
             raise LibraryError(f"{as_path(folder)} is not excluded.")
         decisions.drop_exclusion(writer, folder)
@@ -86,7 +87,7 @@ def relocate(store: Store, old: bytes, new: bytes) -> None:
         raise LibraryError(
             f"{as_path(new)} has none of the photos that were in {as_path(old)}. Choose the folder itself."
         )
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         decisions.move_paths(writer, old, new)
         if not any(is_within(new, root) for root in decided.roots(writer)):
             decisions.add_root(writer, new)

@@ -13,6 +13,7 @@ from inlier.engine.kinds import THUMBNAIL, VECTORS, Kind
 from inlier.engine.networks.catalogue import home, is_installed
 from inlier.engine.results import Network, Progress, Stage
 from inlier.engine.store import decided, decisions, derived, vectors
+from inlier.engine.store.changes import deciding
 from inlier.engine.store.connection import Reader, Store
 from inlier.engine.store.derived import Row
 from inlier.engine.store.vectors import Need, Origin
@@ -22,7 +23,7 @@ VectorKind = Callable[[str, Path], Kind]  # makes the kind of this name, for the
 
 def switch(store: Store, network: Network, basis: str | None) -> None:
     """Switch a network on, or with None off, which drops its vectors."""
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         decisions.set_network(writer, network, basis)
         register_kinds(writer)
         if not decided.networks(writer):

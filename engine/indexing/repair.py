@@ -11,8 +11,9 @@ from inlier.engine.errors import ForeignLibrary, LibraryDamaged, LibraryError
 from inlier.engine.indexing import models
 from inlier.engine.indexing.lock import indexing_lock
 from inlier.engine.results import OnProgress, Progress, RepairReport, Stage
-from inlier.engine.store import decided, decisions, derived, photos, salvage, upgrade, version1
+from inlier.engine.store import decided, derived, photos, salvage, upgrade, version1
 from inlier.engine.store import models as stored_models
+from inlier.engine.store.changes import deciding
 from inlier.engine.store.connection import COPY_NAME, FILE_NAME, Store
 from inlier.engine.store.derived import Role
 
@@ -74,7 +75,7 @@ def _rebuild(
         upgrade.create_tables(store)
         salvage.salvage(damaged, store, _ticker(Stage.MENDING, 0, control, on_progress))
     version1.take_over(store, control, on_progress)
-    with decisions.deciding(store) as writer:
+    with deciding(store) as writer:
         stored_models.drop_damaged(writer)
         if not stored_models.adopted(writer):
             models.replace_current(writer, model or models.shipped())

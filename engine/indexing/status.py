@@ -29,6 +29,7 @@ def status(reader: Reader) -> Status:
         awaiting_model=derived.photos_waiting(reader, Role.NEXT) if models.adopted(reader, Role.NEXT) else None,
         networks={network: _enabled(reader, network, basis) for network, basis in decided.networks(reader).items()},
         switched_off=decided.switched_off(reader),
+        folder_rules=decided.folder_rules(reader),
         not_indexed=company.left_out(reader, decided.roots(reader)),
     )
 

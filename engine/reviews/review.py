@@ -1,38 +1,74 @@
-"""Many pictures that are looked up in turn, and the user's decisions about their matches."""
+"""Many pictures that are looked up in turn. What is found is stored as it comes, so a review can stop at any time."""
 
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+import threading
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from inlier.engine.indexing.scanning import pictures_in
+from inlier.engine.control import Control
+from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.reviews.lookup import Lookup, Outcome
+from inlier.engine.store import decided, photos, reviews
+from inlier.engine.store.connection import Reader, Store
+from inlier.engine.store.reviews import Decisions
+
+if TYPE_CHECKING:  # naming a Review loads no numpy
+    from inlier.engine.reviews.found import Finder
 
 
 class Review:
-    def __init__(self, paths: Iterable[Path]) -> None:
-        """List the pictures to look up: these files, and those in these folders, each once."""
-        files = (file for path in paths for file in (pictures_in(path) if path.is_dir() else [path]))
-        self.queries = list(dict.fromkeys(files))
-        self.lookups: list[Lookup] = []  # of the first queries, in their order
-        self.counts: Counter[Outcome] = Counter()
+    """Threads may share it: one can `run` while another calls `refresh`."""
 
-    @property
-    def next_query(self) -> Path | None:
-        """The picture whose lookup `add` expects, or None when all have been looked up."""
-        return self.queries[len(self.lookups)] if len(self.lookups) < len(self.queries) else None
+    def __init__(self, store: Store, finder: Finder, number: int, name: str, queries: list[Path]) -> None:
+        self.id, self.name, self.queries, self._store, self._finder = number, name, queries, store, finder
+        self._lock = threading.Lock()
+        with store.reading() as reader:
+            self._found = finder.stored(reader, number)
+        self.lookups: list[Lookup | None] = [None] * len(self.queries)  # None until a picture has been looked up
+        self._shown_with: dict[int, Decisions] = {}
+        self._library_state: tuple[int, int] | None = None
+        self.refresh()
 
-    def add(self, lookup: Lookup) -> None:
-        self.lookups.append(lookup)
-        self.counts[lookup.outcome] += 1
+    def refresh(self) -> None:
+        """Bring `lookups` into line with the decisions, and with where the photos are now."""
+        with self._lock, self._store.reading() as reader:
+            decisions, state = reviews.decisions(reader), photos.changes(reader)
+            for place, found in self._found.items():
+                if state != self._library_state or decisions[found.query_key] != self._shown_with.get(place):
+                    self._show(reader, place, decisions[found.query_key])
+            self._library_state = state
 
-    def decide(self, at: int, accepted: bool) -> None:
-        """Accept or reject the candidate of the lookup at this place. Without one there is nothing to decide."""
-        before = self.lookups[at]
-        if before.candidate:
-            self.lookups[at] = after = replace(before, accepted=accepted)
-            self.counts[before.outcome] -= 1
-            self.counts[after.outcome] += 1
+    def due(self) -> list[int]:
+        """List the places of the pictures that `run` would look up: first the new ones, then those to check again."""
+        self.refresh()
+        new, again = list[int](), list[int]()
+        with self._store.reading() as reader:
+            latest, is_finished = photos.latest_picture(reader), not decided.is_unfinished(reader)
+            for place, lookup in enumerate(self.lookups):
+                if lookup is None:
+                    new.append(place)
+                    continue
+                found = self._found[place]
+                has_grown = latest > found.latest_picture or (found.unfinished and is_finished)
+                if found.is_outdated(reader, self.queries[place], has_grown and lookup.outcome is not Outcome.MATCHED):
+                    again.append(place)
+        return new + again
 
-    def places_with(self, outcome: Outcome) -> list[int]:
-        return [at for at, lookup in enumerate(self.lookups) if lookup.outcome is outcome]
+    def run(self, *, on_progress: OnProgress = lambda _: None, control: Control | None = None) -> Iterator[int]:
+        """Look up the pictures that are due, and yield the place of each. Raise Cancelled if `control` is."""
+        control, due = control or Control(), self.due()
+        for done, place in enumerate(due):
+            control.checkpoint()
+            on_progress(Progress(Stage.LOOKING_UP, done, len(due)))
+            found = self._finder.look_up(self.queries[place], control)
+            if not self._store.read_only:
+                with self._store.writing() as writer:
+                    reviews.put_lookup(writer, self.id, place, found.model_dump_json().encode())
+            with self._lock, self._store.reading() as reader:
+                self._found[place] = found
+                self._show(reader, place, reviews.decisions(reader, found.query_key)[found.query_key])
+            yield place
+
+    def _show(self, reader: Reader, place: int, decisions: Decisions) -> None:
+        self.lookups[place] = self._found[place].lookup(reader, self.queries[place], decisions)
+        self._shown_with[place] = decisions

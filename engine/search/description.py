@@ -8,12 +8,12 @@ from inlier.engine.cdvs.relevance import FACTORS, LIBRARY_FACTORS, characteristi
 from inlier.engine.errors import InlierError
 from inlier.engine.matching.outline import project
 from inlier.engine.model.extractor import Extractor
-from inlier.engine.results import Description, Factor, Source
+from inlier.engine.results import Description, Factor, Region, Source
 from inlier.engine.search.query import FileQuery, PictureQuery, read_query
 
 
-def describe(source: Source, extractor: Extractor) -> Description:
-    query = read_query(source, extractor)
+def describe(source: Source, extractor: Extractor, region: Region | None = None) -> Description:
+    query = read_query(source, extractor, region)
     placed = query.placed(query.views[0])
     if isinstance(query, FileQuery):
         keypoints = placed.keypoints(slice(None))

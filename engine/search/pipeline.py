@@ -29,6 +29,7 @@ from inlier.engine.search.sources.dense import DenseSource
 from inlier.engine.search.sources.digest import DigestSource
 from inlier.engine.search.sources.scfv import ScfvSource
 from inlier.engine.search.sources.words import WordSource, depth
+from inlier.engine.search.surroundings import by_surroundings
 from inlier.engine.search.verification import Reranking, verify_for_file
 from inlier.engine.store import decided, photos
 from inlier.engine.store.connection import Reader, Store
@@ -81,16 +82,20 @@ class Search:
     def run(self, source: Source, region: Region | None, top: int) -> Results:
         """Search with each picture of the source, and each print on those, and keep the best match of each file."""
         started, matches, is_faint, coverage = time.perf_counter(), tuple[Match, ...](), True, None
+        key = b""
         with self.store.reading() as reader:
             moments = Moments(self.model.ranker.judges, reader, self.control)
             for query in read_queries(source, self.model.extractor, region, self.control.checkpoint):
                 found, coverage = self._matches(query, reader, moments, top)
+                if region and isinstance(query, PictureQuery):
+                    found += self._by_surroundings(source, query, found, reader, moments, top)
+                key = key or query.key
                 matches, is_faint = best_of_each_file([*matches, *found])[:top], is_faint and query.has_little_detail
                 for part in _prints_in(query, found):
                     verified = (match for match in self._matches(part, reader, moments, top)[0] if match.verified)
                     matches = best_of_each_file([*matches, *verified])[:top]
             searched, unfinished = photos.count(reader), decided.is_unfinished(reader)
-        return Results(matches, searched, unfinished, is_faint, time.perf_counter() - started, coverage)
+        return Results(matches, searched, unfinished, is_faint, time.perf_counter() - started, coverage, key)
 
     def _matches(
         self, query: Query, reader: Reader, moments: Moments, top: int
@@ -102,6 +107,13 @@ class Search:
             times = moments.refine(query, examined.candidates.pictures, examined.done)
         pictures, scores = examined.candidates.pictures, examined.scores()
         return list_matches(reader, query, pictures, scores, examined.done, times, top), examined.coverage
+
+    def _by_surroundings(
+        self, source: Source, box: PictureQuery, found: Sequence[Match], reader: Reader, moments: Moments, top: int
+    ) -> tuple[Match, ...]:
+        known = {match.path for match in found if match.verified}
+        of_whole, _ = self._matches(PictureQuery.read(source, self.model.extractor), reader, moments, top)
+        return tuple(by_surroundings(box, (each for each in of_whole if each.path not in known), reader, self.control))
 
     def for_file(self, query: FileQuery, reader: Reader, top: int) -> Examined:
         ranker = self.model.ranker

@@ -98,6 +98,11 @@ class PictureQuery:
         return replace(view_as_stored(stored, self.views[0].load_file), load_time=self.views[0].load_time)
 
     @property
+    def key(self) -> bytes:
+        """How decisions know it: by its file's hash, or if it is a part of a file by that of its pixels."""
+        return self.digest or hashlib.sha256(np.ascontiguousarray(self.picture.pixels)).digest()
+
+    @property
     def is_print(self) -> bool:
         """Whether it is one of the `parts` of a sheet."""
         return self._sheet_size is not None
@@ -119,8 +124,8 @@ class PictureQuery:
 class FileQuery:
     """A descriptor file. It has no scales or angles, so it can't be mirrored."""
 
-    def __init__(self, descriptor: Descriptor, extractor: Extractor) -> None:
-        self.descriptor, self.extractor, self.size = descriptor, extractor, descriptor.size
+    def __init__(self, descriptor: Descriptor, extractor: Extractor, key: bytes = b"") -> None:
+        self.descriptor, self.extractor, self.size, self.key = descriptor, extractor, descriptor.size, key
         self.views, self.position = (View(lambda: descriptor.features),), Position()
         self.has_little_detail = len(descriptor.features) < _FEW_FEATURES
 
@@ -156,12 +161,12 @@ def read_query(source: Source, extractor: Extractor, region: Region | None = Non
         return PictureQuery.read(source, extractor, region)
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            descriptor = extractor.codec.decode(file.read(LENGTHS[-1].budget))
+            descriptor = extractor.codec.decode(data := file.read(LENGTHS[-1].budget))
     except (BadDescriptor, OSError) as error:
         raise BadDescriptor(f"{_name_of(source)} can't be used: {error}.") from error
     if region:
         raise InlierError("A descriptor file can only be searched whole.")
-    return FileQuery(descriptor, extractor)
+    return FileQuery(descriptor, extractor, hashlib.sha256(data).digest())
 
 
 def view_as_stored(stored: Analysis, load_file: Callable[[float], np.ndarray | None]) -> View:

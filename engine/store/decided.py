@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 
-from inlier.engine.results import Medium, Network
+from inlier.engine.paths import as_path
+from inlier.engine.results import FolderRule, Medium, Network
 from inlier.engine.store.connection import Reader, Writer
 
 _HASHED = "SELECT pictures.id, hash FROM pictures JOIN contents ON contents.id = content"
@@ -63,3 +65,14 @@ def kept_twins(reader: Reader) -> dict[int, set[bytes]]:
     for picture, path in reader.rows(f"SELECT id, path FROM kept_twins JOIN ({_HASHED}) USING (hash)"):
         paths[picture].add(path)
     return paths
+
+
+def folder_rules(reader: Reader) -> dict[Path, FolderRule]:
+    return {as_path(path): FolderRule(rule) for path, rule in reader.rows("SELECT path, rule FROM folder_rules")}
+
+
+def keepers(reader: Reader) -> set[Path]:
+    """Give the files that the user chose as keepers. One that has been moved is known by its content."""
+    sql = """SELECT coalesce(min(files.path) FILTER (WHERE files.path = keepers.path), min(files.path))
+        FROM keepers JOIN contents USING (hash) JOIN files ON content = id GROUP BY hash"""
+    return {as_path(path) for path in reader.column(sql)}

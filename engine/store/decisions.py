@@ -1,37 +1,21 @@
-"""Recording what the user decides. Nothing can recompute it, so a second copy lies beside the library."""
+"""Recording what the user decides about folders, media, networks and duplicates, within `changes.deciding`."""
 
-import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+import os
+from collections.abc import Collection
 from itertools import combinations
 
 from sqlite_utils import Database
 
 from inlier.engine.paths import inside, is_within, moved
-from inlier.engine.results import Medium, Network
-from inlier.engine.store import decided, files, photos
-from inlier.engine.store.connection import COPY_NAME, Store, Writer
-from inlier.engine.store.schema import DECISIONS
+from inlier.engine.results import FolderRule, Medium, Network, Photo
+from inlier.engine.store import decided, files, photos, pins
+from inlier.engine.store.changes import Editor
+from inlier.engine.store.connection import Writer
 
-
-@contextmanager
-def deciding(store: Store) -> Iterator[Writer]:
-    """Begin a transaction that changes decisions."""
-    with store.writing() as writer:
-        yield writer
-        save_copy(writer)
-
-
-def save_copy(writer: Writer) -> None:
-    """Write the second copy, if there is room. A decision never fails for want of it."""
-    db, unfinished = _tables(writer), writer.location / f"{COPY_NAME}.new"
-    with suppress(OSError, sqlite3.OperationalError):
-        unfinished.unlink(missing_ok=True)
-        with closing(Database(unfinished, execute_plugins=False)) as copy, copy.atomic():
-            for name in DECISIONS:
-                copy.execute(db.table(name).schema)
-                copy.table(name).insert_all(db.table(name).rows)
-        unfinished.replace(writer.location / COPY_NAME)
+_WITH_PATHS = (
+    "files", "folders", "excluded", "directories", "left_out", "kept_twins", "keepers", "folder_rules", "album_photos",
+    "trashed",
+)  # fmt: skip
 
 
 def add_root(writer: Writer, folder: bytes) -> None:
@@ -85,7 +69,7 @@ def forget_photos(writer: Writer, folder: bytes, except_in: Collection[bytes]) -
 
 def move_paths(writer: Writer, old: bytes, new: bytes) -> None:
     """Rewrite every path in a folder. Its photos are online again, unless they lie on a disk of their own within."""
-    for table in ("files", "folders", "excluded", "directories", "kept_twins", "left_out"):
+    for table in _WITH_PATHS:
         moves = [(moved(path, old, new), path) for path in _paths_within(writer, table, old)]
         writer.for_each(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", moves)
     for absence in files.absences(writer):
@@ -97,17 +81,27 @@ def move_paths(writer: Writer, old: bytes, new: bytes) -> None:
     decided.note_change(writer)
 
 
-def dismiss(writer: Writer, contents: Collection[int]) -> None:
+def dismiss(editor: Editor, contents: Collection[int]) -> None:
     """Remember, by hash, that these contents are no duplicates, and that all their present files are to be kept."""
-    db = _tables(writer)
-    known = {content: writer.value("SELECT hash FROM contents WHERE id = ?", content) for content in sorted(contents)}
-    hashes = {content: digest for content, digest in known.items() if digest}
-    pairs = ({"first": first, "second": second} for first, second in combinations(hashes.values(), 2))
-    db.table("not_duplicates").insert_all(pairs, ignore=True)
+    hashes = {content: digest for content in sorted(contents) if (digest := photos.hash_of(editor, content))}
+    for first, second in combinations(hashes.values(), 2):
+        editor.add("not_duplicates", first=first, second=second)
     for content, digest in hashes.items():
-        paths = writer.column("SELECT path FROM files WHERE content = ?", content)
-        db.table("kept_twins").delete_where("hash = ?", [digest])
-        db.table("kept_twins").insert_all({"hash": digest, "path": path} for path in paths)
+        editor.remove("kept_twins", hash=digest)
+        for path in editor.column("SELECT path FROM files WHERE content = ?", content):
+            editor.add("kept_twins", hash=digest, path=path)
+
+
+def choose_keeper(editor: Editor, keeper: Photo, group: Collection[Photo]) -> None:
+    for content in {photo.content for photo in group}:
+        editor.remove("keepers", hash=photos.hash_of(editor, content))
+    editor.add("keepers", hash=pins.pin_of(editor, keeper).hash, path=os.fsencode(keeper.path))
+
+
+def set_folder_rule(editor: Editor, folder: bytes, rule: FolderRule | None) -> None:
+    editor.remove("folder_rules", path=folder)
+    if rule:
+        editor.add("folder_rules", path=folder, rule=rule.value)
 
 
 def _tables(writer: Writer) -> Database:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -82,9 +82,16 @@ class PhotoList(Sequence[Photo]):
     def by_name(self) -> PhotoList:
         return PhotoList(sorted(self._rows, key=lambda row: os.fsdecode(row[0].rpartition(SEPARATOR)[2]).casefold()))
 
+    def reversed(self) -> PhotoList:
+        return PhotoList(self._rows[::-1])
+
     def place_of(self, path: Path) -> int | None:
         wanted = os.fsencode(path)
         return next((at for at, row in enumerate(self._rows) if row[0] == wanted), None)
+
+    def places_of(self, paths: Iterable[Path]) -> list[int]:
+        wanted = set(map(os.fsencode, paths))
+        return [at for at, row in enumerate(self._rows) if row[0] in wanted]
 
     def folders(self) -> dict[Path, int]:
         """Count the photos that lie directly in each folder."""

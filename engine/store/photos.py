@@ -19,7 +19,7 @@ _TAKEN = """CASE WHEN is_rough AND abs(julianday(company.taken) - julianday(pict
 _DESCRIPTION = f"""{_TAKEN} AS date_taken, camera, coalesce(company.caption, pictures.caption),
     coalesce(company.keywords, pictures.keywords), nullif(coalesce(company.rating, pictures.rating), 0)"""
 _JOINED = "files JOIN pictures USING (content) LEFT JOIN company USING (path)"
-_PHOTOS = f"""
+PHOTOS = f"""
     SELECT path, content, id, width, height, size, modified, damaged, absence, page, time, pages, duration, exposed,
     coalesce(company.latitude, pictures.latitude), coalesce(company.longitude, pictures.longitude), {_DESCRIPTION}
     FROM {_JOINED}
@@ -38,21 +38,40 @@ class Standing(StrEnum):
 
 def by_path(reader: Reader) -> list[Photo]:
     """List each file once, by its first picture."""
-    return [photo_of(*row) for row in reader.rows(f"{_PHOTOS} WHERE is_first ORDER BY path")]
+    return [photo_of(*row) for row in reader.rows(f"{PHOTOS} WHERE is_first ORDER BY path")]
 
 
 def newest_first(reader: Reader) -> PhotoList:
-    return PhotoList(reader.rows(f"{_PHOTOS} WHERE is_first ORDER BY {_DATE} DESC, path").fetchall())
+    """The shots of a burst may share a date. Their numbered names then tell which came last."""
+    return PhotoList(
+        reader.rows(f"{PHOTOS} WHERE is_first ORDER BY {_DATE} DESC, length(path) DESC, path DESC").fetchall()
+    )
 
 
 def by_picture(reader: Reader, pictures: Iterable[int]) -> dict[int, list[Photo]]:
     """Give the files of each picture, online ones first. A picture that has vanished has an empty list."""
     found = defaultdict(list)
     chosen = "WHERE id IN (SELECT value FROM json_each(?)) ORDER BY absence NOT NULL, path"
-    for row in reader.rows(f"{_PHOTOS} {chosen}", json.dumps([*map(int, pictures)])):
+    for row in reader.rows(f"{PHOTOS} {chosen}", json.dumps([*map(int, pictures)])):
         photo = photo_of(*row)
         found[photo.picture].append(photo)
     return found
+
+
+def pictures_of(reader: Reader, path: bytes) -> PhotoList:
+    """List a file's pages or frames, in order."""
+    return PhotoList(reader.rows(f"{PHOTOS} WHERE path = ? ORDER BY page, time", path).fetchall())
+
+
+def with_twins(reader: Reader) -> list[int]:
+    """Give the first picture of each content that several files have."""
+    repeated = "SELECT content FROM files GROUP BY content HAVING count(*) > 1"
+    return reader.column(f"SELECT id FROM pictures WHERE is_first AND content IN ({repeated})")
+
+
+def latest_picture(reader: Reader) -> int:
+    """Give a number that rises whenever the library gains a picture."""
+    return reader.value("SELECT max(id) FROM pictures") or 0
 
 
 def described(reader: Reader) -> list[tuple[Any, ...]]:
@@ -109,6 +128,10 @@ def count_present(reader: Reader) -> int:
 
 def content_with(reader: Reader, digest: bytes) -> int | None:
     return reader.value("SELECT id FROM contents WHERE hash = ?", digest)
+
+
+def hash_of(reader: Reader, content: int) -> bytes | None:
+    return reader.value("SELECT hash FROM contents WHERE id = ?", content)
 
 
 def pictures_with(reader: Reader, digest: bytes, position: Position) -> list[int]:

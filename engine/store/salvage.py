@@ -9,13 +9,16 @@ from typing import Any
 from inlier.engine.errors import LibraryBusy, LibraryDamaged
 from inlier.engine.kinds import METADATA, Facts
 from inlier.engine.store import derived, photos
+from inlier.engine.store.changes import DECISIONS
 from inlier.engine.store.connection import COPY_NAME, Reader, Store, Writer, connect_frozen
-from inlier.engine.store.schema import DECISIONS, OLD
+from inlier.engine.store.schema import OLD
 
 Tick = Callable[[], None]
 
-_CHECKED_BLOBS = {"derived": "bytes", "models": "file", "topics": "dictionary"}
-_REBUILT = ("counters", "parts", "waiting", "stand_ins", "left_out")
+_CHECKED_BLOBS = {"derived": "bytes", "models": "file", "topics": "dictionary"} | dict.fromkeys(
+    ("lookups", "links", "judged_groups"), "bytes"
+)
+_REBUILT = ("counters", "parts", "waiting", "stand_ins", "left_out", "compared", "links", "judged_groups")
 _TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 _BATCH = 2000  # rows
 _MOST_FAILURES = 200_000  # ids in a row that can't be reached, after which the rest of a table is given up

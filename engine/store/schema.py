@@ -8,8 +8,6 @@ from sqlite_utils import Database, Migrations
 from inlier.engine.store.connection import APPLICATION_ID
 
 MIGRATIONS = Migrations("inlier")
-# Nothing can recompute these.
-DECISIONS = ("folders", "excluded", "not_duplicates", "kept_twins", "networks", "switched_off")
 OLD = "v1_"  # before the name of a table of version 1, until its rows have been moved
 
 # These need what sqlite-utils can't declare: no rowid, ids that are never used again, partial indexes and triggers.
@@ -100,6 +98,69 @@ _RECORD = """
     );
     CREATE VIEW present AS SELECT id FROM pictures WHERE content NOT IN (SELECT content FROM vanished);
 """
+# The user's own tables name photos by hash, and have no foreign keys, so that they outlast all the rest.
+_KEPT = """
+    CREATE TABLE albums (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL);
+    CREATE TABLE album_photos (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        album INTEGER NOT NULL,
+        hash BLOB NOT NULL,
+        path BLOB NOT NULL,
+        page INTEGER,
+        time REAL,
+        trait TEXT NOT NULL
+    );
+    CREATE INDEX album_photos_by_album ON album_photos (album);
+    CREATE INDEX album_photos_by_path ON album_photos (path);
+    CREATE TABLE reviews (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL);
+    CREATE TABLE review_pictures (
+        review INTEGER NOT NULL, place INTEGER NOT NULL, path BLOB NOT NULL, PRIMARY KEY (review, place)
+    );
+    CREATE TABLE match_decisions (
+        query BLOB NOT NULL,
+        hash BLOB NOT NULL,
+        path BLOB NOT NULL,
+        page INTEGER,
+        time REAL,
+        decision TEXT NOT NULL,
+        PRIMARY KEY (query, hash)
+    );
+    CREATE INDEX match_decisions_by_photo ON match_decisions (hash);
+    CREATE TABLE trashed (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        path BLOB NOT NULL,
+        in_trash BLOB,
+        hash BLOB NOT NULL,
+        size INTEGER NOT NULL,
+        moment REAL NOT NULL,
+        cover BLOB,
+        companion_of INTEGER
+    );
+    CREATE INDEX trashed_by_hash ON trashed (hash);
+    CREATE INDEX trashed_by_path ON trashed (path)
+"""
+# These only save work.
+_REMEMBERED = """
+    CREATE TABLE lookups (
+        review INTEGER NOT NULL,
+        place INTEGER NOT NULL,
+        checksum BLOB NOT NULL,
+        bytes BLOB NOT NULL,
+        PRIMARY KEY (review, place)
+    );
+    CREATE TABLE compared (
+        picture INTEGER PRIMARY KEY REFERENCES pictures ON DELETE CASCADE, was_online INTEGER NOT NULL
+    );
+    CREATE TABLE links (
+        whole INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+        part INTEGER NOT NULL REFERENCES pictures ON DELETE CASCADE,
+        checksum BLOB NOT NULL,
+        bytes BLOB NOT NULL,
+        PRIMARY KEY (whole, part)
+    );
+    CREATE INDEX links_by_part ON links (part);
+    CREATE TABLE judged_groups (fingerprint BLOB PRIMARY KEY, checksum BLOB NOT NULL, bytes BLOB NOT NULL)
+"""
 _ARRIVING = """
     UPDATE counters SET photos = photos + (new.content NOT NULL), file_changes = file_changes + 1;
     DELETE FROM vanished WHERE content = new.content;
@@ -137,6 +198,8 @@ def version_2(db: Database) -> None:
     _create(db, "excluded", "path", path=bytes)
     _create(db, "not_duplicates", ("first", "second"), first=bytes, second=bytes)
     _create(db, "kept_twins", ("hash", "path"), hash=bytes, path=bytes)
+    _create(db, "keepers", ("hash", "path"), hash=bytes, path=bytes)
+    _create(db, "folder_rules", "path", path=bytes, rule=str)
     _create(db, "networks", "name", name=str, basis=str)
     _create(db, "switched_off", "medium", medium=str)
     _create(db, "left_out", ("path", "type"), path=bytes, type=str, count=int)
@@ -148,7 +211,7 @@ def version_2(db: Database) -> None:
     counters = "photos", "removals", "rewrites", "folder_changes", "file_changes"
     _create(db, "counters", None, (), **dict.fromkeys(counters, int))
     db.table("counters").insert(dict.fromkeys(counters, 0))
-    for statement in _RECORD.split(";"):
+    for statement in f"{_RECORD};{_KEPT};{_REMEMBERED}".split(";"):
         db.execute(statement)
     for event, statements in _TRIGGERS.items():
         db.execute(f"CREATE TRIGGER {event} BEGIN {statements} END")

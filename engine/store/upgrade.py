@@ -13,7 +13,8 @@ from sqlite_utils import Database
 from inlier.engine.control import Control
 from inlier.engine.errors import LibraryError
 from inlier.engine.results import OnProgress, Progress, Stage
-from inlier.engine.store import decisions, version1
+from inlier.engine.store import version1
+from inlier.engine.store.changes import save_copy
 from inlier.engine.store.connection import FILE_NAME, INDEXING_LOCK, Store
 from inlier.engine.store.packing import PAGE_SIZE
 from inlier.engine.store.schema import MIGRATIONS
@@ -50,7 +51,7 @@ def upgrade(store: Store, control: Control, on_progress: OnProgress) -> None:
         create_tables(store)
         version1.take_over(store, control, on_progress)
         with store.writing() as writer:
-            decisions.save_copy(writer)
+            save_copy(writer)
         store.release_space()
 
 

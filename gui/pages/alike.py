@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QStackedWidget
 from inlier.engine.api import Network, Photo
 from inlier.gui import phrases
 from inlier.gui.pages.offers import NetworkOffer
-from inlier.gui.pages.page import Page
-from inlier.gui.state.places import Section, Subject
+from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.state.places import Section, Subject, Viewing
 from inlier.gui.state.session import Session
+from inlier.gui.widgets.cards import card_of_photo
 from inlier.gui.widgets.controls import Line
 from inlier.gui.widgets.layout import column, row
-from inlier.gui.widgets.lists import PictureGrid, card_of_photo
+from inlier.gui.widgets.lists import PictureGrid
 from inlier.gui.widgets.messages import Message
 
 
@@ -32,11 +33,11 @@ class AlikePage(Page):
         column(self._bar, self.offer, self._body, on=self)
         self.setFocusProxy(self.grid)
         self.grid.moved.connect(self.changed)
-        self.grid.opened.connect(self.opened)
+        self.follow(self.grid)
         self._state.changed.connect(self._fill)
 
     def present(self, subject: Subject) -> None:
-        if isinstance(subject, tuple):
+        if isinstance(subject, tuple) and subject is not self._state.examples:
             self._state.show(subject)
 
     def title(self) -> str:
@@ -45,6 +46,9 @@ class AlikePage(Page):
 
     def photos(self) -> Sequence[Photo]:
         return self.grid.selected()
+
+    def viewing(self) -> Viewing | None:
+        return viewing_of(self.grid)
 
     def _fill(self) -> None:
         results, is_off = self._state.results, not self._networks.enabled(Network.LOOKALIKES)

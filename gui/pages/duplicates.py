@@ -1,48 +1,63 @@
 """Copies and versions of one photo, and tidying them away."""
 
+import os
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from inlier.engine.api import Comparison, DuplicateGroup, Match, Member, Photo, Role, printable
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page
-from inlier.gui.state.places import Section
+from inlier.gui.pages.page import Mapped, Page, viewing_of
+from inlier.gui.state.duplicates import Entry, Narrowing
+from inlier.gui.state.places import Section, Subject, Viewing
 from inlier.gui.state.session import Session
 from inlier.gui.viewers.comparison import ComparisonView
 from inlier.gui.widgets import dialogs
-from inlier.gui.widgets.controls import Line, push_button
+from inlier.gui.widgets.cards import Card
+from inlier.gui.widgets.controls import Choice, Line, push_button
 from inlier.gui.widgets.layout import column, row, split
-from inlier.gui.widgets.lists import Card, PictureList
+from inlier.gui.widgets.lists import PictureList
 from inlier.gui.widgets.messages import Message, Notice
 from inlier.gui.widgets.progress import TaskMessage
 
 _ICON = "content-duplicate"
-_LISTED = 6  # files that a question or notice names
+_KINDS = {None: "Any kind", Role.IDENTICAL: "Identical files", Role.SMALLER: "Smaller copies", Role.VERSION: "Versions"}
+_UNFINISHED = "Indexing is unfinished, so some photos were not compared."
 _INVITATION = (
     "Inlier finds identical files, smaller copies, crops and edits of one photo, and suggests which to keep. "
     "Nothing is removed until you say so, and then only to the trash."
 )
 
 
-class Entry(NamedTuple):
-    group: DuplicateGroup
-    member: Member
-
-    @property
-    def first(self) -> bool:
-        return self.member is self.group.members[0]
+def _photo_of(entry: Entry) -> Photo:
+    return entry.member.photo
 
 
-def _some(lines: list[str]) -> str:
-    if len(lines) > _LISTED:
-        lines = [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more"]
-    return "\n".join(lines)
-
-
-def _gain(size: int) -> str:
-    return f"{phrases.space(size)} to win" if size else "all worth keeping"
+def _question_about(spares: Sequence[Member]) -> tuple[str, str]:
+    """Sum up by folder, and list every file."""
+    counts, sizes, files = Counter[str](), Counter[str](), list[str]()
+    for member in spares:
+        path = str(member.photo.path)
+        counts[folder := os.path.dirname(path)] += 1  # noqa: PTH120 (a Path takes ten times as long)
+        sizes[folder] += member.photo.file_size
+        files += path, *map(str, member.companions)
+    folders = [
+        f"{phrases.place(Path(folder))}: {phrases.count(count, 'file')}, {phrases.space(sizes[folder])}"
+        for folder, count in counts.most_common(phrases.LISTED)
+    ]
+    if others := len(counts) - len(folders):
+        folders.append(f"and {phrases.count(others, 'other folder')}")
+    companions = len(files) - len(spares)
+    question = f"Move {phrases.count(len(spares), 'spare file')} ({phrases.space(sizes.total())}) to the trash?"
+    promise = "A file goes only if it is unchanged, and so is the copy that stays."
+    if companions:
+        along = phrases.count(companions, "sidecar or film", "sidecars or films")
+        promise += f" Equal copies also stay of {along}, which will go too."
+    return "\n\n".join((question, "\n".join(folders), promise)), printable("\n".join(sorted(files)))
 
 
 class DuplicatesPage(Page):
@@ -53,105 +68,138 @@ class DuplicatesPage(Page):
         self._state = state = session.duplicates
         self._backend, self._catalogue = session.backend, session.catalogue
         self._compared: Entry | None = None
-        self.list = PictureList("Groups of duplicates", self._backend.thumbnails, self._card, lambda entry: entry.first)
+        self._folders: list[Path] = []
+        self.list = PictureList("Groups of duplicates", self._backend.thumbnails, self._card)
         self.comparison = ComparisonView(self._backend)
         self.comparison.pair.names = self.comparison.aligned.names = "The selected file", "The keeper"
         self.comparison.pair.searchable = False
         self.comparison.lines.setChecked(False)
-        self.message, self.working, self.notice = Message(), TaskMessage(state.task, _ICON), Notice()
-        self.summary = Line(muted=True)
-        self.again = push_button("Scan Again", state.scan)
-        self.trash_all = push_button("Trash All Spares…", lambda: self._confirm(state.spares))
-        self.trash = push_button("Move to Trash…", lambda: self._confirm(self._selected_spares()))
-        self.dismiss = push_button("Not Duplicates", self._dismiss)
+        self.message, self.notice, self.summary = Message(), Notice(), Line(muted=True)
+        self.working, self.moving = TaskMessage(state.finding, _ICON), TaskMessage(state.trashing, _ICON)
+        self.folders, self.kinds = (
+            Choice("Narrow to a folder", ["Any folder"]),
+            Choice("Narrow to a kind", _KINDS.values()),
+        )
+        self.trash_all = push_button("Trash All Spares…", lambda: self._confirm(state.listing.spares))
+        self.trash = push_button("Move to Trash…", self._trash_selected)
+        self.keep = push_button("Keep This One", lambda: state.choose_keeper(self.list.current()))
+        self.keep.setToolTip("Make the selected file the keeper of its group.")
+        self.dismiss = push_button("Not Duplicates", lambda: state.dismiss(self.list.current().group))
         self.dismiss.setToolTip("Never show these files as a group again.")
-        bar = row(self.summary, self.again, self.trash_all, name="bar", margins=(14, 6))
-        side = column(self.list, row(self.dismiss, self.trash, name="foot"))
-        self._found = column(bar, split("duplicates", side, self.comparison, 340))
-        self._body = QStackedWidget()
-        for body in (self.message, self.working, self._found):
+        self._lay_out()
+        self.list.moved.connect(self._show_selected)
+        self.follow(self.list)
+        self.comparison.modes.chosen.connect(self.changed)
+        for signal in (self.folders.activated, self.kinds.activated):
+            signal.connect(self._narrow)
+        for task in (state.finding, state.trashing):
+            task.changed.connect(self._choose_body)
+        state.listed.connect(self._fill)
+        state.failed.connect(lambda problem: self.notice.say(printable(problem), ("Dismiss", self.notice.hide)))
+        self._choose_body()
+
+    def _lay_out(self) -> None:
+        for choice in (self.folders, self.kinds):
+            choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        buttons = column(row(self.keep, self.dismiss, margins=(0, 0)), self.trash, gap=6)
+        side = column(row(self.folders, self.kinds, name="bar"), self.list, row(buttons, name="foot"))
+        bar = row(self.summary, self.trash_all, name="bar", margins=(14, 6))
+        self._found, self._body = column(bar, split("duplicates", side, self.comparison, 340)), QStackedWidget()
+        for body in (self.message, self.working, self.moving, self._found):
             self._body.addWidget(body)
         column(self.notice, self._body, on=self)
         self.setFocusProxy(self.list)
-        self.list.moved.connect(self._show_selected)
-        self.list.opened.connect(self.opened)
-        self.comparison.modes.chosen.connect(self.changed)
-        state.task.changed.connect(self._choose_body)
-        state.scanned.connect(self._show_scan)
-        state.tidied.connect(self._show_rest)
-        state.trashed.connect(self._tell_of_trash)
-        state.failed.connect(self._tell)
-        self.message.say(_ICON, "Find duplicates", _INVITATION, ("Scan the Library", state.scan))
 
-    def photos(self) -> list[Photo]:
-        return [entry.member.photo for entry in self.list.selected()] if self.groups() else []
+    def present(self, subject: Subject) -> None:
+        self._state.watch(True)
+
+    def leave(self) -> None:
+        self._state.watch(False)
+
+    def photos(self) -> Sequence[Photo]:
+        return Mapped(self.list.selected(), _photo_of) if self.groups() else []
+
+    def viewing(self) -> Viewing | None:
+        return viewing_of(self.list, _photo_of)
+
+    def folder(self) -> Path | None:
+        entry = self.list.current() if self.groups() else None
+        return self._state.narrowing.folder or (entry and entry.member.photo.path.parent)
 
     def groups(self) -> list[DuplicateGroup]:
-        return [] if self._state.task.running else self._state.groups
+        return self._state.listing.groups if self._body.currentWidget() is self._found else []
 
     def comparison_view(self) -> ComparisonView | None:
         return self.comparison if self.groups() else None
 
     def _card(self, entry: Entry) -> Card:
-        group, member = entry
-        photo, badges = member.photo, [str(member.role)]
+        member, photo, badges = entry.member, entry.member.photo, [str(entry.member.role)]
         if member.safe_to_lose:
             badges.append("left alone" if member in self._state.refusals else "spare")
-        heading = f"{phrases.count(len(group.members), 'file')} · {_gain(group.space_to_win)}" if entry.first else ""
         size = f"{photo.width} × {photo.height} · {phrases.space(photo.file_size)}"
-        return Card(photo, (size, phrases.place(photo.path.parent)), (*badges, *phrases.badges(photo)), heading)
+        return Card(photo, (size, phrases.place(photo.path.parent)), (*badges, *phrases.badges(photo)))
 
     def _choose_body(self) -> None:
-        wanted: QWidget = self._found if self._state.groups else self.message
-        if self._state.task.running:
+        state, progress = self._state, self._state.finding.progress
+        is_unfinished = bool(self._catalogue.current and self._catalogue.current.status.unfinished)
+        wanted: QWidget = self._found if state.groups else self.message
+        if state.trashing.running:
+            wanted = self.moving
+        elif progress and state.groups is None:
             wanted = self.working
-            self.notice.say("")
+        elif state.groups is None:
+            self.message.say(_ICON, "Find duplicates", _INVITATION, ("Scan the Library", state.find))
+        else:
+            text = _UNFINISHED if is_unfinished else "New photos are compared as they come."
+            self.message.say("check", "No duplicates", text)
+        listing = state.listing
+        counts = [phrases.count(len(listing.groups), "group"), phrases.count(len(listing.spares), "spare file")]
+        counts.append(phrases.gain(listing.space_to_win))
+        if progress and progress.total:
+            counts.append(f"Updating, {progress.done / progress.total:.0%}")
+        elif is_unfinished:
+            counts.append(_UNFINISHED)
+        self.summary.setText(" · ".join(counts))
         if wanted is not self._body.currentWidget():
             self._body.setCurrentWidget(wanted)
             if self.isVisible():
                 self.list.setFocus()
             self.changed.emit()
 
-    def _tell(self, text: str) -> None:
-        self.notice.say(printable(text), ("Dismiss", self.notice.hide))
+    def _narrow(self) -> None:
+        folder = self._folders[self.folders.currentIndex() - 1] if self.folders.currentIndex() else None
+        self._state.narrow(Narrowing(folder, list(_KINDS)[self.kinds.currentIndex()]))
 
-    def _tell_of_trash(self, moved: int, refusals: list[str]) -> None:
-        self._tell(
-            _some([f"Moved {phrases.count(moved, 'file')} to the trash." if moved else "Nothing was moved.", *refusals])
-        )
-
-    def _show_scan(self) -> None:
-        self.message.say(
-            "check", "No duplicates", "No photo here is a copy of another.", ("Scan Again", self._state.scan)
-        )
-        if self._catalogue.current and self._catalogue.current.status.unfinished:
-            self._tell("Indexing is unfinished, so some photos were not compared.")
-        self._fill(current=1)
-
-    def _show_rest(self) -> None:
-        self.message.say("check", "All tidy", "No group is left to look at.", ("Scan Again", self._state.scan))
-        self._fill(current=max(self.list.currentIndex().row(), 0))
-
-    def _fill(self, current: int) -> None:
-        groups, spares = self._state.groups, len(self._state.spares)
-        self.list.fill([Entry(group, member) for group in groups for member in group.members], current)
-        counts = (
-            phrases.count(len(groups), "group"),
-            phrases.count(spares, "spare file"),
-            _gain(self._state.space_to_win),
-        )
-        self.summary.setText(" · ".join(counts))
-        self.trash_all.setEnabled(spares > 0)
+    def _fill(self) -> None:
+        listing, row_before = self._state.listing, self.list.currentIndex().row()
+        current = listing.place_of_current
+        if current is None:
+            current = row_before if row_before >= 0 else 1  # the first file that is no keeper
+        self.list.refill(listing.entries, current, listing.headings)
+        self.trash_all.setEnabled(bool(listing.spares))
+        self.trash_all.setText("Trash All Spares…" if self._state.narrowing == Narrowing() else "Trash These Spares…")
+        self._offer_folders(listing.folders)
         self._choose_body()
 
-    def _selected_spares(self) -> list[Member]:
-        return [entry.member for entry in self.list.selected() if entry.member.safe_to_lose]
+    def _offer_folders(self, folders: list[Path]) -> None:
+        chosen = self._state.narrowing.folder
+        folders = sorted({*folders, chosen}) if chosen else folders
+        if folders != self._folders:
+            self._folders = folders
+            self.folders.clear()
+            self.folders.addItems(["Any folder", *map(phrases.place, folders)])
+            self.folders.setCurrentIndex(folders.index(chosen) + 1 if chosen else 0)
+            self.folders.view().setTextElideMode(Qt.TextElideMode.ElideLeft)
+            self.folders.view().setMinimumWidth(340)
 
     def _show_selected(self) -> None:
-        entry = self.list.current()
-        self.trash.setEnabled(bool(self._selected_spares()))
+        entry, selected = self.list.current(), self.list.selected()
+        is_one_version = len(selected) == 1 and not selected[0].first
+        self.trash.setEnabled(is_one_version or any(each.member.safe_to_lose for each in selected))
+        self.keep.setEnabled(entry is not None and not entry.first)
         self.dismiss.setEnabled(entry is not None)
-        if entry is not self._compared:
+        self._state.current = entry.member.photo.path if entry else None
+        if entry != self._compared:
             self._compared = entry
             self._compare(entry)
         self.changed.emit()
@@ -176,8 +224,8 @@ class DuplicatesPage(Page):
     def _explain(self, entry: Entry, comparison: Comparison | None = None) -> None:
         group, member = entry
         headline = "The keeper" if entry.first else member.role.capitalize()
-        if comparison and comparison.relation and member.role is not Role.IDENTICAL:
-            headline += f": {comparison.relation}"
+        if comparison and comparison.relation and member.role is Role.VERSION:
+            headline += f": {phrases.kind_of_copy(comparison.relation)}"
         detail = f"Keep {phrases.name(group.keeper.path)}. {group.reason}"
         if member.covered_by and member.covered_by != group.keeper:
             detail = f"Safe to lose while {phrases.place(member.covered_by.path)} stays"
@@ -185,13 +233,24 @@ class DuplicatesPage(Page):
             detail = f"Not safe to lose: {member.why_it_stays}."
         self.comparison.say(headline, printable(self._state.refusals.get(member, detail)))
 
-    def _dismiss(self) -> None:
-        if entry := self.list.current():
-            self._state.dismiss(entry.group)
+    def _trash_selected(self) -> None:
+        """A file that is not spare goes only by itself."""
+        selected = self.list.selected()
+        if spares := [entry.member for entry in selected if entry.member.safe_to_lose]:
+            self._confirm(spares)
+            return
+        (entry,) = selected
+        member, keeper = entry.member, phrases.place(entry.group.keeper.path)
+        question = (
+            f"Move {phrases.place(member.photo.path)} to the trash?\n\n"
+            f"It is not spare: {member.why_it_stays or 'no other file has all that it shows'}. "
+            f"{keeper} stays, and so do any sidecars."
+        )
+        dialogs.ask(self, printable(question), ("Move to Trash", partial(self._state.trash_version, entry)), wary=True)
 
-    def _confirm(self, spares: list[Member]) -> None:
-        size = phrases.space(sum(member.photo.file_size for member in spares))
-        paths = _some([phrases.place(member.photo.path) for member in spares])
-        question = f"Move {phrases.count(len(spares), 'spare file')} ({size}) to the trash?\n\n{paths}\n\n"
-        promise = "A file goes only if it is unchanged, and so is the copy that stays."
-        dialogs.ask(self, question + promise, ("Move to Trash", partial(self._state.trash, spares)), wary=True)
+    def _confirm(self, spares: Sequence[Member]) -> None:
+        def ask(texts: tuple[str, str]) -> None:
+            offer = "Move to Trash", partial(self._state.trash, spares)
+            dialogs.ask(self, texts[0], offer, wary=True, details=texts[1])
+
+        self._backend.filtering.submit(partial(_question_about, spares), ask, key=self)

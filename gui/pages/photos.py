@@ -4,23 +4,28 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedWidget
 
 from inlier.engine.api import Network, Photo
 from inlier.gui import phrases
 from inlier.gui.pages.offers import NetworkOffer
-from inlier.gui.pages.page import Page
-from inlier.gui.state.photos import MOST_FOUND
-from inlier.gui.state.places import Section, Subject
+from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.state.photos import MOST_FOUND, Order
+from inlier.gui.state.places import Section, Subject, Viewing
 from inlier.gui.state.session import Session
 from inlier.gui.system.preferences import preferences
 from inlier.gui.widgets import dialogs, icons, theme
-from inlier.gui.widgets.controls import Choice, Line, Offer, push_button
+from inlier.gui.widgets.cards import card_of_photo
+from inlier.gui.widgets.controls import Choice, Line, Offer, push_button, slider
 from inlier.gui.widgets.layout import column, row
-from inlier.gui.widgets.lists import PictureGrid, card_of_photo
+from inlier.gui.widgets.lists import USUAL_TILE, PictureGrid
 from inlier.gui.widgets.messages import Message, Notice
+from inlier.gui.widgets.scrubber import Scrubber
 
-_DECLINED = "declined_networks"
+_DECLINED, _ORDER, _TILE = "declined_networks", "order", "tile"  # preferences
+_TILES = 96, 420  # points
+_KEPT_SELECTED = 1000  # photos; a larger selection is dropped when the library changes
 
 
 class PhotosPage(Page):
@@ -30,23 +35,33 @@ class PhotosPage(Page):
         super().__init__()
         self._state, self._catalogue, self._indexer = session.photos, session.catalogue, session.backend.indexer
         self._networks = session.networks
+        if (order := preferences().value(_ORDER)) in Order:
+            self._state.set_order(Order(str(order)))
         self.filter = QLineEdit(maxLength=200)
         self.filter.setAccessibleName("Search by words")
         self.filter.setAcceptDrops(False)  # a dropped picture is a search, wherever it lands
-        self.filter.setFixedWidth(300)
+        self.filter.setMinimumWidth(150)
+        self.filter.setMaximumWidth(300)
         # Qt's own button takes 100 ms to find its icon.
         clear = self.filter.addAction(icons.icon("close", "muted"), QLineEdit.ActionPosition.TrailingPosition)
         clear.setText("Clear the search")
         clear.setVisible(False)
-        self.order = Choice("Order", ["Newest first", "By name"])
-        self.order.setMinimumWidth(130)
-        self.order.setCurrentIndex(self._state.filter.by_name)
+        self.order = Choice("Order", Order)
+        self.order.setMinimumWidth(124)
+        self.order.setCurrentText(self._state.filter.order)
+        self.tile = slider("Size of thumbnails", *_TILES)
+        self.tile.setFixedWidth(84)
+        self.tile.setSingleStep(16)
+        self.tile.setPageStep(64)
+        self.tile.setToolTip("Size of thumbnails")
         self.grid = PictureGrid("Photos", session.backend.thumbnails, card_of_photo)
         self.message, self.notice, self._summary = Message(), Notice(), Line(muted=True)
-        self._bar = row(self._summary, self.filter, self.order, name="bar", margins=(14, 6))
+        self._bar = row(self._summary, self.tile, self.filter, self.order, name="bar", margins=(14, 6), gap=10)
+        self.scrubber = Scrubber(self.grid)
+        self._photos = row(self.grid, self.scrubber, margins=(0, 0), gap=0)
         self._body = QStackedWidget()
         self._body.addWidget(self.message)
-        self._body.addWidget(self.grid)
+        self._body.addWidget(self._photos)
         self.weak = PictureGrid("Weak results", session.backend.thumbnails, card_of_photo)
         self.weak.show_one_row()
         heading = Line("These hardly fit the words", bold=True, muted=True)
@@ -63,14 +78,16 @@ class PhotosPage(Page):
         self.filter.textChanged.connect(lambda text: clear.setVisible(bool(text)))
         clear.triggered.connect(self.filter.clear)
         self.filter.returnPressed.connect(self.grid.setFocus)
-        self.order.currentIndexChanged.connect(lambda index: self._state.set_order(by_name=index == 1))
+        self.order.currentTextChanged.connect(self._choose_order)
+        self.tile.valueChanged.connect(self._resize_tiles)
+        self.tile.setValue(int(str(preferences().value(_TILE, USUAL_TILE))))
         for grid, other in ((self.grid, self.weak), (self.weak, self.grid)):
             grid.moved.connect(partial(self._note_selection, grid, other))
-            grid.opened.connect(self.opened)
+            self.follow(grid)
         self._networks.changed.connect(self._explain)
         self._state.asked.connect(lambda: self._summary.setText("Searching…"))
-        self._state.narrowed.connect(lambda: self._fill(scrolled=0))
-        self._state.refreshed.connect(lambda: self._fill(self.grid.verticalScrollBar().value()))
+        self._state.narrowed.connect(self._fill)
+        self._state.refreshed.connect(self._refill)
         self._indexer.task.changed.connect(self._explain)
         self._catalogue.failed.connect(self._explain)
         self._explain()
@@ -85,24 +102,51 @@ class PhotosPage(Page):
     def photos(self) -> Sequence[Photo]:
         return self.grid.selected() or self.weak.selected()
 
+    def viewing(self) -> Viewing | None:
+        return viewing_of(self.grid) or viewing_of(self.weak)
+
+    def folder(self) -> Path | None:
+        return self._state.filter.folder
+
     def edit_filter(self) -> None:
         self.filter.setFocus()
         self.filter.selectAll()
 
-    def _fill(self, scrolled: int) -> None:
+    def _choose_order(self, order: str) -> None:
+        preferences().setValue(_ORDER, order)
+        self._state.set_order(Order(order))
+
+    def _resize_tiles(self, size: int) -> None:
+        preferences().setValue(_TILE, size)
+        self.grid.show_tiles(size)
+        self._choose_scroll_bar()
+
+    def _choose_scroll_bar(self) -> None:
+        is_dated, policy = len(self._state.shown.months) > 1, Qt.ScrollBarPolicy
+        self.scrubber.setVisible(is_dated)
+        self.grid.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOff if is_dated else policy.ScrollBarAlwaysOn)
+
+    def _fill(self) -> None:
+        self.grid.verticalScrollBar().setValue(0)
+        self._refill()
+
+    def _refill(self) -> None:
         shown = self._state.shown
-        self.grid.fill(shown.photos, shown.place_of_current)
+        self.grid.refill(shown.photos, shown.place_of_current, shown.months)
+        if len(shown.places_selected) > 1:
+            self.grid.select(range(at, at + 1) for at in shown.places_selected)
         if shown.weak != self.weak.items:
             self.weak.fill(shown.weak)
         self.order.setHidden(shown.coverage is not None)
-        self.grid.doItemsLayout()
-        self.grid.verticalScrollBar().setValue(scrolled)
+        self._choose_scroll_bar()
         self._explain()
 
     def _note_selection(self, grid: PictureGrid, other: PictureGrid) -> None:
         if grid.selected():
             other.clearSelection()
+        selected = self.grid.selected()
         self._state.current = self.grid.current()
+        self._state.selected = selected if len(selected) <= _KEPT_SELECTED else ()
         self._summary.setText(self._summarised())
         self.changed.emit()
 
@@ -118,7 +162,7 @@ class PhotosPage(Page):
         if coverage:
             count = f"The best {total}" if found == MOST_FOUND else f"{total}, best first" if found > 1 else total
             return f"{count} · {coverage.note or 'The model knows English best'}"
-        return f"{total} · Drop or paste a picture to search them, or double-click one"
+        return f"{total} · Drop or paste a picture to search them"
 
     def _decline(self) -> None:
         self._declined = True
@@ -145,7 +189,7 @@ class PhotosPage(Page):
     def _explain(self) -> None:
         catalogue, shown, say = self._catalogue.current, self._state.shown, self.message.say
         self._bar.setVisible(bool(catalogue and catalogue.photos))
-        self._body.setCurrentWidget(self.grid if shown.photos else self.message)
+        self._body.setCurrentWidget(self._photos if shown.photos else self.message)
         self._weak_part.setVisible(bool(shown.weak))
         self._tell_of_offline()
         self._make_offers()

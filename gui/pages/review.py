@@ -1,23 +1,37 @@
-"""Many pictures at once, sorted by outcome for review."""
+"""A saved review: many pictures, sorted by outcome, and the user's decision about each."""
 
+from bisect import bisect_left
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
-from inlier.engine.api import Lookup, Outcome, Photo, Region, printable
+from inlier.engine.api import Decision, Lookup, Match, Outcome, Photo, Region, printable
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page
-from inlier.gui.state.places import Place, Query, Search, Section
+from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.pages.picker import PhotoPicker
+from inlier.gui.state.places import Place, Query, Search, Section, Subject, Viewing
 from inlier.gui.state.session import Session
 from inlier.gui.viewers.comparison import ComparisonView
+from inlier.gui.widgets.cards import Card
 from inlier.gui.widgets.controls import Line, Segments, progress_bar, push_button
 from inlier.gui.widgets.layout import column, row, split
-from inlier.gui.widgets.lists import Card, PictureList
+from inlier.gui.widgets.lists import PictureGrid, PictureList
 from inlier.gui.widgets.messages import Message, Notice
 
 _OUTCOMES = list(Outcome)
+_ICON = "checkbox-multiple-marked-outline"
+_CANDIDATE_TILE = 84
+
+
+def _card_of_candidate(match: Match) -> Card:
+    return Card(match.photo, (phrases.finding(match), phrases.place(match.path)), phrases.decided(match))
+
+
+def _shown_first(lookup: Lookup) -> Match | None:
+    return next(iter(lookup.chosen), lookup.candidate)
 
 
 class ReviewPage(Page):
@@ -25,139 +39,199 @@ class ReviewPage(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._state = state = session.review
+        self._session, self._state = session, session.review
+        self._is_inviting = True  # to start a review, whichever is open
+        self._shown: Lookup | None = None
+        thumbnails = session.backend.thumbnails
         self.tabs = Segments(outcome.capitalize() for outcome in _OUTCOMES)
-        self.list = PictureList("Pictures that were looked up", session.backend.thumbnails, self._card)  # of places
-        self.list.setUniformItemSizes(True)
-        self.comparison = ComparisonView(session.backend)
-        self.message, self.notice = Message(), Notice()
-        self._status, self._progress = Line(muted=True), progress_bar("Looking up")
-        self._progress.setFixedWidth(140)
-        self.pause = push_button("Pause", state.toggle_pause)
-        self.accept = push_button("Match (Y)", partial(self._decide, accepted=True))
-        self.reject = push_button("No Match (N)", partial(self._decide, accepted=False))
-        for key, button in (("Y", self.accept), ("N", self.reject)):
-            # A button's own shortcut clicks a moment later, when a quick reviewer has moved on.
-            QShortcut(QKeySequence(key), self).activated.connect(button.click)
-        self._bar = row(self.tabs, self._status, self._progress, self.pause, name="bar", gap=14)
-        self._both = split(
-            "lookups", column(self.list, row(self.accept, self.reject, name="foot")), self.comparison, 300
-        )
+        self.list = PictureList("Pictures that were looked up", thumbnails, self._card)  # of places
+        self.candidates = PictureGrid("Candidates", thumbnails, _card_of_candidate)
+        self.candidates.show_one_row(_CANDIDATE_TILE)
+        self.comparison, self.message, self.notice = ComparisonView(session.backend), Message(), Notice()
+        self.status, self.position, self._progress = Line(muted=True), Line(muted=True), progress_bar("Looking up")
+        self._progress.setFixedWidth(70)
+        self.pause = push_button("Pause", self._state.toggle_pause)
+        self.accept = push_button("Match (Y)", partial(self._decide, Decision.ACCEPTED))
+        self.reject = push_button("Not This (N)", partial(self._decide, Decision.REJECTED))
+        self.none = push_button("None (X)", partial(self._decide, Decision.NONE))
+        self.assign = push_button("Assign… (A)", self._pick)
+        self.none.setToolTip("Confirm that none of the candidates matches.")
+        self.assign.setToolTip("Choose the matching photo from the library by hand.")
+        self._lay_out()
+        self._connect()
+        self._start_over()
+
+    def _lay_out(self) -> None:
+        pairs = (row(*two, margins=(0, 0)) for two in ((self.accept, self.reject), (self.none, self.assign)))
+        foot = row(column(self.position, *pairs, gap=6), name="foot", margins=(12, 8))
+        self._bar = row(self.tabs, self.status, self._progress, self.pause, name="bar", gap=10)
+        self._both = split("lookups", column(self.list, foot), column(self.comparison, self.candidates), 300)
         self._body = QStackedWidget()
         self._body.addWidget(self.message)
         self._body.addWidget(self._both)
         column(self._bar, self.notice, self._body, on=self)
         self.setFocusProxy(self.list)
+
+    def _connect(self) -> None:
+        # A button's own shortcut clicks a moment later, when a quick reviewer has moved on.
+        keys = {"Y": self.accept.click, "N": self.reject.click, "X": self.none.click, "A": self.assign.click}
+        for key, handler in (keys | {"Left": partial(self._step, -1), "Right": partial(self._step, 1)}).items():
+            QShortcut(QKeySequence(key), self._both).activated.connect(handler)
         self.tabs.chosen.connect(self._choose_outcome)
         self.list.moved.connect(self._show_selected)
-        self.list.opened.connect(lambda: self._search(None))
+        self.list.opened.connect(partial(self._search, None))
+        self.list.viewed.connect(self.viewed)
+        self.candidates.moved.connect(self._show_candidate)
+        self.follow(self.candidates)
         self.comparison.pair.boxed.connect(self._search)
         self.comparison.query_arrived.connect(self.changed)
-        state.restarted.connect(self._restart)
-        state.added.connect(self._add)
-        state.task.changed.connect(self._update)
-        self._restart()
+        self._state.opened.connect(self._start_over)
+        self._state.changed.connect(self._refill)
+        self._state.task.changed.connect(self._show_progress)
+
+    def present(self, subject: Subject) -> None:
+        if isinstance(subject, int):
+            self._state.show(subject)
+        self._is_inviting = subject is None
+        self._refill()
+
+    def title(self) -> str:
+        review = None if self._is_inviting else self._state.review
+        return self._session.shelf.reviews.get(review.id, review).name if review else self.section
 
     def photos(self) -> list[Photo]:
-        return [match.photo for at in self.list.selected() if (match := self._state.lookups[at].candidate)]
+        return [match.photo for match in self.candidates.selected()]
+
+    def viewing(self) -> Viewing | None:
+        return viewing_of(self.candidates, lambda match: match.photo)
 
     def query(self) -> Query | None:
-        lookup = self._current()
-        return Query.file(Path(lookup.query)) if lookup and lookup.results else None
+        return Query.file(Path(self._shown.query)) if self._shown and self._shown.results else None
 
     def lookups(self) -> list[Lookup]:
-        return self._state.lookups
+        return [] if self._is_inviting else self._state.found
 
     def comparison_view(self) -> ComparisonView | None:
         return self.comparison if self.query() else None
 
-    def _current(self) -> Lookup | None:
-        at = self.list.current()
-        return None if at is None else self._state.lookups[at]
-
     def _card(self, at: int) -> Card:
         lookup = self._state.lookups[at]
-        path, badges = Path(lookup.query), () if lookup.accepted is None else ("reviewed",)
-        if matches := lookup.matches:
-            verdict = f"{phrases.VERDICTS[matches[0].verdict]} {phrases.within(matches[0].position)}".strip()
-            return Card(path, (verdict, phrases.name(matches[0].path)), badges)
+        assert lookup
+        path, badges = Path(lookup.query), ("decided",) if lookup.is_decided else ()
+        if match := _shown_first(lookup):
+            verdict = phrases.VERDICTS[match.verdict] if match.verified or not match.decision else "Your choice"
+            return Card(path, (f"{verdict} {phrases.within(match.position)}".strip(), phrases.name(match.path)), badges)
         return Card(path, (phrases.place(path.parent),), badges)
 
     def _search(self, region: Region | None) -> None:
         if query := self.query():
-            self.requested.emit(
-                Place(Section.SEARCH, Search(query.at(self.comparison.query_position) if region else query, region))
-            )
+            query = query.at(self.comparison.query_position) if region else query
+            self.requested.emit(Place(Section.SEARCH, Search(query, region)))
 
-    def _restart(self) -> None:
-        self.notice.say("")
-        self._fill(0)
+    def _step(self, by: int) -> None:
+        if self.candidates.items:
+            self.candidates.go_to(self.candidates.currentIndex().row() + by)
+            self.candidates.scrollTo(self.candidates.currentIndex())
+
+    def _decide(self, decision: Decision) -> None:
+        """It is about the candidate that shows. After a rejection the next one does."""
+        match = None if decision is Decision.NONE else self.candidates.current()
+        if self._shown:
+            self._state.decide(self._shown, match.photo if match else None, decision)
+            if decision is not Decision.REJECTED:
+                self.list.go_to(self.list.currentIndex().row() + 1)
+
+    def _pick(self) -> None:
+        if lookup := self._shown:
+            assign = partial(self._state.decide, lookup, decision=Decision.ASSIGNED)
+            PhotoPicker(self, self._session, Path(lookup.query), assign).open()
+
+    def _start_over(self) -> None:
+        self.list.fill([])
+        self._refill()
 
     def _choose_outcome(self, index: int) -> None:
         self._state.outcome = _OUTCOMES[index]
-        self._fill(0)
+        self._start_over()
 
-    def _add(self, at: int) -> None:
-        lookup = self._state.lookups[at]
-        if lookup.results and (lookup.results.unfinished or not lookup.results.searched):
-            self.notice.say(lookup.caveat, ("Start Again", partial(self._state.start, self._state.paths)))
-        if lookup.outcome is self._state.outcome:
-            self.list.append(at)
-        elif at == 0:
-            self.tabs.buttons[_OUTCOMES.index(lookup.outcome)].setChecked(True)
-        self._update()
+    def _refill(self) -> None:
+        state, counts = self._state, self._state.counts
+        if counts.total() == 1:  # the first has come
+            (state.outcome,) = counts
+        with QSignalBlocker(self.tabs):
+            self.tabs.buttons[_OUTCOMES.index(state.outcome)].setChecked(True)
+        for button, outcome in zip(self.tabs.buttons, _OUTCOMES, strict=True):
+            button.setText(f"{outcome.capitalize()}  {counts[outcome]:,}")
+        listed, place = [] if self._is_inviting else state.listed, self.list.current()
+        if listed != self.list.items:
+            self.list.refill(listed, bisect_left(listed, place or 0))
+        self.list.viewport().update()
+        self._show_selected()
+        self._show_progress()
 
-    def _fill(self, current: int) -> None:
-        self.list.fill(self._state.listed, current)
-        self._update()
+    def _show_progress(self) -> None:
+        state, progress, found = self._state, self._state.task.progress, self._state.found
+        total, is_busy = len(state.lookups), bool(progress and progress.total)
+        self._bar.setVisible(bool(state.review) and not self._is_inviting)
+        if len(found) < total:
+            self.status.setText(f"{len(found):,} of {total:,} looked up")
+        elif progress and is_busy:
+            self.status.setText(f"Checking again: {progress.done:,} of {progress.total:,}")
+        else:
+            self.status.setText(f"{sum(lookup.is_decided for lookup in found):,} of {total:,} decided")
+        self.status.setToolTip(self.status.text())
+        self._progress.setRange(0, progress.total if progress and is_busy else total)
+        self._progress.setValue(progress.done if progress and is_busy else len(found))
+        self.pause.setText("Pause" if state.task.running and not state.task.paused else "Resume")
+        for widget in (self._progress, self.pause):
+            widget.setVisible(is_busy or len(found) < total)
+        incomplete = (each for each in found if each.results and (each.results.unfinished or not each.results.searched))
+        caveat = next((each.caveat for each in incomplete if each.outcome is not Outcome.MATCHED), "")
+        self.notice.say(f"{caveat} Inlier looks again when it has more." if caveat and not self._is_inviting else "")
+        self._choose_body()
 
-    def _decide(self, accepted: bool) -> None:
-        if self._state.review and (at := self.list.current()) is not None:
-            self._state.review.decide(at, accepted)
-            stays = self._state.lookups[at].outcome is self._state.outcome
-            self._fill(self.list.currentIndex().row() + (1 if stays else 0))
-
-    def _update(self) -> None:
-        state, review = self._state, self._state.review
-        self._bar.setVisible(bool(review and review.queries))
+    def _choose_body(self) -> None:
+        state, say, choose = self._state, self.message.say, ("Choose a Folder…", self.lookups_wanted.emit)
         if self._body.currentWidget() is not (wanted := self._both if self.list.items else self.message):
             self._body.setCurrentWidget(wanted)
             if self.isVisible():
                 self.list.setFocus()
-        self._explain_empty_list()
-        if review and review.queries:
-            for button, outcome in zip(self.tabs.buttons, _OUTCOMES, strict=True):
-                button.setText(f"{outcome.capitalize()}  {review.counts[outcome]:,}")
-            self._status.setText(f"{len(review.lookups):,} of {len(review.queries):,} looked up")
-            self._progress.setRange(0, len(review.queries))
-            self._progress.setValue(len(review.lookups))
-            self.pause.setText("Pause" if state.task.running and not state.task.paused else "Resume")
-            for widget in (self._progress, self.pause):
-                widget.setVisible(state.is_unfinished)
-        self.changed.emit()
-
-    def _explain_empty_list(self) -> None:
-        state, say, choose = self._state, self.message.say, ("Choose a Folder…", self.lookups_wanted.emit)
-        if state.task.running and not (state.lookups or state.task.paused):
+        if self._is_inviting or not (state.review or state.task.running or state.problem):
+            text = "Drop several pictures or a folder, to see which of them are in your library. It is saved as you go."
+            say(_ICON, "Look up many at once", text, choose)
+        elif state.problem:
+            say("folder-open-outline", "Nothing to look up", state.problem, choose)
+        elif state.task.running and not (state.found or state.task.paused):
             say("magnify", "Looking them up", "The first search can take a little longer.", busy=True)
-        elif not state.review:
-            text = "Drop several pictures or a folder, to see which of them are in your library."
-            say("checkbox-multiple-marked-outline", "Look up many at once", text, choose)
-        elif not state.review.queries:
-            say("folder-open-outline", "No pictures there", "Try another folder.", choose)
         else:
             say("check", "None in this group", "Choose another group above.")
+        self.changed.emit()
 
     def _show_selected(self) -> None:
-        lookup, query = self._current(), self.query()
-        match = lookup.candidate if lookup else None
-        self.comparison.show_query(query.source if query else None)
+        at, review = self.list.current(), self._state.review
+        lookup = self._state.lookups[at] if review and at is not None else None
+        self.position.setText(f"{self.list.currentIndex().row() + 1:,} of {len(self.list.items):,}" if lookup else "")
+        if lookup is self._shown:
+            return
+        self._shown = lookup
+        self.comparison.show_query(review.queries[at] if review and lookup and lookup.results else None)
+        candidates, first = (lookup.candidates, _shown_first(lookup)) if lookup else ([], None)
+        self.candidates.fill(candidates, candidates.index(first) if first else None)
+        self.candidates.setVisible(bool(candidates))
+
+    def _show_candidate(self) -> None:
+        lookup, match = self._shown, self.candidates.current()
         self.comparison.show_match(match)
         if lookup and not lookup.results:
             self.comparison.say("Unreadable", printable(lookup.note))
         elif lookup and lookup.results and not match:
             searched = phrases.count(lookup.results.searched, "photo")
-            self.comparison.say(f"No match in {searched}", lookup.note or "Press Return to see lookalikes.")
+            headline = "You said that none matches" if lookup.is_decided else f"No match in {searched}"
+            self.comparison.say(headline, lookup.note or "The nearest photos are below. Return shows more.")
+        elif lookup and match and match is lookup.candidate and lookup.note and not match.doubt:
+            self.comparison.say(phrases.finding(match), f"{lookup.note} {phrases.grounds(match)}")
         for button in (self.accept, self.reject):
             button.setEnabled(match is not None)
+        for button in (self.none, self.assign):
+            button.setEnabled(bool(lookup and lookup.results))
         self.changed.emit()

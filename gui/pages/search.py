@@ -2,42 +2,40 @@
 
 from collections import Counter
 from functools import partial
-from typing import NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from inlier.engine.api import Lookup, Match, Network, Photo, Region
+from inlier.engine.api import Advice, Decision, Lookup, Match, Network, Photo, Region
 from inlier.gui import phrases
 from inlier.gui.pages.offers import NetworkOffer
-from inlier.gui.pages.page import Page
-from inlier.gui.state.places import Place, Query, Search, Section, Subject
+from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.phrases import Heading
+from inlier.gui.state.places import Place, Query, Search, Section, Subject, Viewing
 from inlier.gui.state.session import Session
+from inlier.gui.system.preferences import preferences
 from inlier.gui.viewers.comparison import ComparisonView
-from inlier.gui.widgets.controls import Choice, Copyable, Line
+from inlier.gui.widgets import icons
+from inlier.gui.widgets.cards import card_of_match
+from inlier.gui.widgets.controls import Choice, Copyable, Line, toggle
 from inlier.gui.widgets.layout import column, row, split
-from inlier.gui.widgets.lists import Card, PictureList
+from inlier.gui.widgets.lists import PictureList
 from inlier.gui.widgets.messages import Message, Notice
 
-
-class Row(NamedTuple):
-    match: Match
-    heading: str  # of the group that it opens, if any
+_AS_GRID = "results_as_grid"  # a preference
+_TILE = 132
 
 
-def _rows(matches: list[Match]) -> list[Row]:
-    sizes, rows = Counter(match.verdict for match in matches), []
-    for match in matches:
-        size = sizes.pop(match.verdict, 0)
-        heading = f"{phrases.VERDICTS[match.verdict]} · {size}" if match.verified else "Lookalikes · not matches"
-        rows.append(Row(match, heading if size else ""))
-    return rows
+def _headings(matches: list[Match]) -> list[Heading]:
+    sizes = Counter(match.verdict for match in matches)
 
+    def text(match: Match) -> str:
+        if match.verified:
+            return f"{phrases.VERDICTS[match.verdict]} · {sizes[match.verdict]}"
+        is_decided = match.decision and match.decision is not Decision.NONE
+        return "Decided by you" if is_decided else "Lookalikes · not matches"
 
-def _card(item: Row) -> Card:
-    photo = item.match.photo
-    lines = f"{photo.width} × {photo.height} · {phrases.day(photo.date)}", phrases.place(photo.path.parent)
-    return Card(photo, lines, phrases.badges(photo, item.match), item.heading)
+    return phrases.headings(map(text, matches))
 
 
 class SearchPage(Page):
@@ -47,7 +45,7 @@ class SearchPage(Page):
         super().__init__()
         self._state, self._backend = session.search, session.backend
         self._choose_picture = "Choose a Picture…", self.pictures_wanted.emit
-        self.list = PictureList("Results", self._backend.thumbnails, _card)
+        self.list = PictureList("Results", self._backend.thumbnails, card_of_match)
         self.comparison = ComparisonView(self._backend)
         self.headline, self._count = Line(scale=1.2, bold=True), Line(muted=True)
         self.folders, self.dates = Choice("Filter by folder"), Choice("Filter by date")
@@ -56,17 +54,21 @@ class SearchPage(Page):
         self.place.setToolTip("The latitude and longitude that the matches’ GPS tags agree on.")
         for choice in (self.folders, self.dates):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        head = row(column(self.headline, self._count, gap=2), name="bar", margins=(14, 8))
+        self.as_grid = toggle("Show as a grid")
+        self.as_grid.setIcon(icons.icon("view-grid-outline"))
+        self.as_grid.setIconSize(QSize(20, 20))
+        self.as_grid.setToolTip(self.as_grid.text())
+        head = row(column(self.headline, self._count, gap=2), self.as_grid, name="bar", margins=(14, 8))
         self._filters = row(self.folders, self.dates, name="foot")
         self._networks, self.offer = session.networks, NetworkOffer(session.networks, Network.LOOKALIKES, narrow=True)
         self.offer.setObjectName("foot")
-        self.progress = Notice()
-        notices = self.part, self.notice, self.progress
+        self.progress, self.advice = Notice(), Notice()
+        notices = self.part, self.advice, self.notice, self.progress
         self._results = column(head, self.place, *notices, self.list, self.offer, self._filters)
         self._side, self._body = QStackedWidget(), QStackedWidget()
         self._side.addWidget(self.waiting)
         self._side.addWidget(self._results)
-        self._side.setMinimumWidth(280)
+        self._side.setMinimumWidth(250)
         self._both = split("results", self._side, self.comparison, 300)
         self._body.addWidget(self.message)
         self._body.addWidget(self._both)
@@ -75,7 +77,11 @@ class SearchPage(Page):
         self.folders.activated.connect(self._choose_folder)
         self.dates.activated.connect(self._choose_period)
         self.list.moved.connect(self._show_selected)
-        self.list.opened.connect(self.opened)
+        self.follow(self.list)
+        self.as_grid.setChecked(bool(preferences().value(_AS_GRID, False, bool)))
+        self.list.show_tiles(_TILE if self.as_grid.isChecked() else None)
+        self.as_grid.toggled.connect(self._arrange)
+        self._state.advised.connect(self._show_advice)
         self.comparison.pair.boxed.connect(self._search_part)
         self.comparison.modes.chosen.connect(self.changed)
         self.comparison.query_arrived.connect(self._advise)
@@ -86,7 +92,11 @@ class SearchPage(Page):
         self._state.failed.connect(self._show_failure)
 
     def present(self, subject: Subject) -> None:
+        self._state.watch(True)
         self._state.show(subject if isinstance(subject, Search) else None)
+
+    def leave(self) -> None:
+        self._state.watch(False)
 
     def title(self) -> str:
         if not (search := self._state.search):
@@ -94,7 +104,13 @@ class SearchPage(Page):
         return f"Search for part of {search.query.name}" if search.region else f"Search for {search.query.name}"
 
     def photos(self) -> list[Photo]:
-        return [item.match.photo for item in self.list.selected()]
+        return [match.photo for match in self.list.selected()]
+
+    def viewing(self) -> Viewing | None:
+        return viewing_of(self.list, lambda match: match.photo)
+
+    def match(self) -> Match | None:
+        return self.list.current()
 
     def query(self) -> Query | None:
         search = self._state.search
@@ -119,6 +135,25 @@ class SearchPage(Page):
             self.comparison.show_mode(phrases.Mode.SIDE_BY_SIDE)
             self._side.setCurrentWidget(self.waiting)
             self._say_waiting()
+
+    def _arrange(self, as_grid: bool) -> None:
+        preferences().setValue(_AS_GRID, as_grid)
+        self.list.show_tiles(_TILE if as_grid else None)
+        width = self._both.width() * 11 // 20 if as_grid else 300
+        self._both.setSizes([width, self._both.width() - width])
+
+    def _show_advice(self, advice: Advice | None) -> None:
+        """A box that finds nothing may be in a poor place."""
+        search, results = self._state.search, self._state.results
+        if not (advice and search and results):
+            return
+        better = advice.better_box if search.region else None
+        lack = ""
+        if advice.too_few and not results.little_detail:
+            lack = f"The {'box' if search.region else 'picture'} has too little detail to find much."
+        offer = ("Try It", partial(self._search_part, better)) if better else None
+        self.advice.say(f"{lack} {'The dashed box has more detail.' if better else ''}".strip(), offer)
+        self.comparison.pair.suggest(better)
 
     def _say_waiting(self) -> None:
         if self._backend.ready:
@@ -145,6 +180,8 @@ class SearchPage(Page):
         matches, searched = sum(match.verified for match in self._state.found), phrases.count(results.searched, "photo")
         self.headline.setText(phrases.count(matches, "match", "matches") if matches else f"No match in {searched}")
         self._advise()
+        self.advice.say("")
+        self.comparison.pair.suggest(None)
         self.place.offer("{:.5f}, {:.5f}".format(*place) if (place := results.place) else "")
         self.notice.say(Lookup("", results).caveat, ("Retry", self._state.run_again) if results.unfinished else None)
         self.part.say(
@@ -200,13 +237,15 @@ class SearchPage(Page):
     def _fill(self) -> None:
         shown, selected = self._state.shown, self._state.search.selected if self._state.search else None
         best = 0 if shown and shown[0].verified else None
-        self.list.fill(_rows(shown), shown.index(selected) if selected in shown else best)
+        place = next((at for at, match in enumerate(shown) if selected and match.path == selected.path), best)
+        self.list.all_ends_at = sum(match.verified for match in shown)
+        self.list.fill(shown, place, _headings(shown))
         if self._state.found and not shown:
             self.comparison.say("No result has that folder and date", "Choose “Any folder” or “Any date”.")
 
     def _show_selected(self) -> None:
-        item = self.list.current()
+        match = self.list.current()
         if self._state.search and self._state.found:
-            self._state.search.selected = item.match if item else None
-        self.comparison.show_match(item.match if item else None)
+            self._state.search.selected = match
+        self.comparison.show_match(match)
         self.changed.emit()

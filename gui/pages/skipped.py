@@ -13,7 +13,7 @@ from inlier.gui.state.places import Section
 from inlier.gui.state.session import Session
 from inlier.gui.widgets.controls import Label, Line
 from inlier.gui.widgets.layout import column, row
-from inlier.gui.widgets.lists import Index
+from inlier.gui.widgets.sectioned import Index
 
 _MOST_TYPES = 60  # the commonest
 

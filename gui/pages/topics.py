@@ -6,16 +6,17 @@ from PySide6.QtWidgets import QStackedWidget
 
 from inlier.engine.api import Photo
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page
-from inlier.gui.state.places import Place, Section, Subject
+from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.state.places import Place, Section, Subject, Viewing
 from inlier.gui.state.session import Session
 from inlier.gui.state.topics import Phase
 from inlier.gui.viewers.canvas import Canvas
 from inlier.gui.viewers.topics import PhotoTopicsView
 from inlier.gui.widgets import dialogs
+from inlier.gui.widgets.cards import card_of_photo
 from inlier.gui.widgets.controls import Line, push_button
 from inlier.gui.widgets.layout import column, row, split
-from inlier.gui.widgets.lists import PictureGrid, card_of_photo
+from inlier.gui.widgets.lists import PictureGrid
 from inlier.gui.widgets.messages import Message, Notice
 from inlier.gui.widgets.progress import TaskMessage
 from inlier.gui.widgets.strips import Strips
@@ -49,7 +50,7 @@ class TopicsPage(Page):
         for view in (self.strips, self.grid):
             self._lists.addWidget(view)
             view.moved.connect(self._show_selected)
-            view.opened.connect(self.opened)
+            self.follow(view)
         self._lists.setMinimumWidth(240)
         bar = row(self.summary, self.all, self.again, name="bar", margins=(14, 6))
         self._found = column(bar, split("topics", self._lists, self.view, 520))
@@ -73,6 +74,12 @@ class TopicsPage(Page):
         if self._state.like:
             return self.grid.selected()
         return [photo] if (photo := self.strips.photo()) else []
+
+    def viewing(self) -> Viewing | None:
+        if self._state.like:
+            return viewing_of(self.grid)
+        topic, photo = self.strips.current(), self.strips.photo()
+        return Viewing(topic.photos, topic.photos.index(photo)) if photo else None
 
     def canvas(self) -> Canvas | None:
         return self.view.canvas if self.photos() else None
@@ -115,7 +122,7 @@ class TopicsPage(Page):
         topics, like = self._state.topics, self._state.like
         if self.strips.items is not topics:
             self.view.show_photo(None)
-            self.strips.fill(topics, max(self.strips.currentIndex().row(), 0))
+            self.strips.show_topics(topics)
         shown = self.grid if like else self.strips
         self._body.setCurrentWidget(self._found)
         self._lists.setCurrentWidget(shown)

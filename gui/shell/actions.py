@@ -23,6 +23,8 @@ class Id(Enum):
     SAVE_DESCRIPTOR = auto()
     CLOSE = auto()
     QUIT = auto()
+    UNDO = auto()
+    REDO = auto()
     PASTE = auto()
     SEARCH_PART = auto()
     FILTER = auto()
@@ -34,17 +36,28 @@ class Id(Enum):
     EXCLUDE = auto()
     INCLUDE = auto()
     REMOVE = auto()
+    PREFER = auto()
+    PROTECT = auto()
+    COMPARE_AGAIN = auto()
     PDFS = auto()
     VIDEOS = auto()
     NETWORKS = auto()
     REPAIR = auto()
     NEW_LIBRARY = auto()
     OPEN_LIBRARY = auto()
+    VIEW = auto()
     FIND_MATCHES = auto()
+    NOT_A_MATCH = auto()
+    ADD_TO_ALBUM = auto()
+    REMOVE_FROM_ALBUM = auto()
+    NEW_ALBUM = auto()
+    RENAME = auto()
+    DELETE = auto()
     MORE_LIKE = auto()
     ITS_RELEVANCE = auto()
     ITS_TOPICS = auto()
     OPEN = auto()
+    OPEN_WITH = auto()
     REVEAL = auto()
     COPY_FILES = auto()
     COPY_PATHS = auto()
@@ -61,6 +74,14 @@ class Id(Enum):
     ZOOM_TO_FIT = auto()
     SIDEBAR = auto()
     FULL_SCREEN = auto()
+    GO_TO_PHOTOS = auto()
+    GO_TO_SEARCH = auto()
+    GO_TO_REVIEW = auto()
+    GO_TO_TOPICS = auto()
+    GO_TO_DUPLICATES = auto()
+    GO_TO_TRASHED = auto()
+    GUIDE = auto()
+    KEYS = auto()
     SHOW_LOG = auto()
     ABOUT = auto()
 
@@ -71,6 +92,7 @@ class Menu(Enum):
     LIBRARY = "&Library"
     PHOTO = "&Photo"
     VIEW = "&View"
+    GO = "&Go"
     HELP = "&Help"
 
 
@@ -84,6 +106,7 @@ class Command:
     when: Callable[[], object] = lambda: True  # it is enabled while this gives something true
     role: QAction.MenuRole = QAction.MenuRole.NoRole
     is_ticked: Callable[[], bool] | None = None
+    current_label: Callable[[], str] | None = None
 
 
 def acting_on[Target](
@@ -125,6 +148,8 @@ class Actions(dict[Id, QAction]):
         """Enable the commands that apply now, and disable the others."""
         for command in self._commands:
             self[command.id].setEnabled(bool(command.when()))
+            if command.current_label:
+                self[command.id].setText(command.current_label())
             if command.is_ticked:
                 self[command.id].setChecked(command.is_ticked())
 

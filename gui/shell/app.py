@@ -52,9 +52,11 @@ def run(library: Path | None, images: list[Path]) -> int:
     application = _Application()
     application.launcher.gave_up.connect(lambda: application.exit(1))
     application.launcher.take_paths(images)
-    application.launcher.start(library)
+    if not application.launcher.start(library):
+        return 0
     sys.excepthook = about.report_crash
     status = application.exec()
+    application.launcher.stop_listening()
     preferences().sync()
     if not wait_for_closing(_CLOSING_SECONDS):
         os._exit(status)  # compiling can't be interrupted, and everything indexed is already committed

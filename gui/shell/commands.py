@@ -1,7 +1,8 @@
 """Every command of the window, in the order of its menus."""
 
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,20 +11,32 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from inlier.engine.api import Medium, Photo
+from inlier.engine.api import (
+    Album,
+    Decision,
+    FolderRule,
+    Match,
+    Medium,
+    Photo,
+    ReviewSummary,
+    write_csv,
+    write_groups_csv,
+    write_photos_csv,
+)
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page
 from inlier.gui.phrases import Mode
-from inlier.gui.shell import about, sharing
+from inlier.gui.shell import about, help_pages
 from inlier.gui.shell.actions import Command, Id, Key, Menu, Table, acting_on
 from inlier.gui.shell.folders import Folders
 from inlier.gui.shell.intake import Intake
 from inlier.gui.shell.libraries import Libraries
 from inlier.gui.shell.navigation import Navigator
 from inlier.gui.shell.networks import show_networks
-from inlier.gui.shell.saving import Saving
+from inlier.gui.shell.saving import CsvTable, Saving
+from inlier.gui.shell.sharing import Sharing
+from inlier.gui.shell.shelving import Shelving
 from inlier.gui.state.catalogue import Catalogue
-from inlier.gui.state.places import Query, Section
+from inlier.gui.state.places import Place, Query, Section
 from inlier.gui.state.session import Session
 from inlier.gui.system.file_manager import REVEAL
 
@@ -35,6 +48,15 @@ if TYPE_CHECKING:
 Entries = list[Command | None]
 
 _ZOOM_STEP = 1.5
+_PAGE_MODIFIER = "Ctrl+Alt" if sys.platform == "darwin" else "Alt"  # there, Option and a digit type a character
+_PAGES = {
+    Id.GO_TO_PHOTOS: Section.PHOTOS,
+    Id.GO_TO_SEARCH: Section.SEARCH,
+    Id.GO_TO_REVIEW: Section.REVIEW,
+    Id.GO_TO_TOPICS: Section.TOPICS,
+    Id.GO_TO_DUPLICATES: Section.DUPLICATES,
+    Id.GO_TO_TRASHED: Section.TRASHED,
+}
 _MODES = {
     Id.SIDE_BY_SIDE: Mode.SIDE_BY_SIDE,
     Id.WIPE: Mode.WIPE,
@@ -55,7 +77,8 @@ class Commands:
     folders: Folders
     libraries: Libraries
     saving: Saving
-    sharing: sharing.Sharing
+    sharing: Sharing
+    shelving: Shelving
 
     def table(self) -> Table:
         return {
@@ -64,6 +87,7 @@ class Commands:
             Menu.LIBRARY: self._library(),
             Menu.PHOTO: self._photo(),
             Menu.VIEW: self._view(),
+            Menu.GO: self._go(),
             Menu.HELP: self._help(),
         }
 
@@ -72,10 +96,11 @@ class Commands:
         return [
             Command(Id.SEARCH, "Search with a Picture…", intake.choose_pictures, [Key.Open], "image-search-outline"),
             Command(Id.LOOK_UP, "Look Up a Folder…", intake.choose_lookups, ["Ctrl+Shift+O"]),
+            Command(Id.NEW_ALBUM, "New Album…", self.shelving.new_album, ["Ctrl+Shift+N"]),
+            acting_on(self._saved, Id.RENAME, "Rename…", self.shelving.rename, ["F2"]),
+            acting_on(self._saved, Id.DELETE, "Delete Album or Review", self.session.shelf.delete),
             None,
-            acting_on(
-                self._page_with_table, Id.EXPORT_CSV, "Export CSV…", saving.export_csv, ["Ctrl+E"], "table-arrow-right"
-            ),
+            acting_on(self._table, Id.EXPORT_CSV, "Export CSV…", saving.export_csv, ["Ctrl+E"], "table-arrow-right"),
             acting_on(lambda: page().groups() or None, Id.EXPORT_JSON, "Export JSON…", saving.export_json),
             acting_on(
                 self._canvas, Id.SAVE_VIEW, "Save View as Picture…", saving.save_view, [Key.Save], "camera-outline"
@@ -87,7 +112,25 @@ class Commands:
         ]
 
     def _edit(self) -> Entries:
+        decisions = self.session.decisions
         return [
+            Command(
+                Id.UNDO,
+                "Undo",
+                decisions.undo,
+                [Key.Undo],
+                when=lambda: decisions.can_undo,
+                current_label=lambda: decisions.undo_label,
+            ),
+            Command(
+                Id.REDO,
+                "Redo",
+                decisions.redo,
+                [Key.Redo, "Ctrl+Shift+Z"],
+                when=lambda: decisions.can_redo,
+                current_label=lambda: decisions.redo_label,
+            ),
+            None,
             Command(Id.PASTE, "Paste and Search", self.intake.paste, [Key.Paste]),
             acting_on(
                 self._boxable,
@@ -118,6 +161,10 @@ class Commands:
             acting_on(folder_if(Catalogue.is_excluded), Id.INCLUDE, "Include Folder Again", folders.include),
             acting_on(folder_if(Catalogue.is_root), Id.REMOVE, "Remove Folder…", folders.remove),
             None,
+            self._rule(Id.PREFER, "Prefer Folder’s Copies", FolderRule.PREFERRED),
+            self._rule(Id.PROTECT, "Protect Folder from Trashing", FolderRule.PROTECTED),
+            Command(Id.COMPARE_AGAIN, "Look for Duplicates Anew", self._compare_again),
+            None,
             self._medium(Id.PDFS, Medium.PDFS),
             self._medium(Id.VIDEOS, Medium.VIDEOS),
             Command(Id.NETWORKS, "Lookalikes and Words…", partial(show_networks, self.frame, self.session.networks)),
@@ -134,18 +181,53 @@ class Commands:
         label = f"Index {phrases.MEDIA[medium]}"
         return Command(name, label, lambda: self.folders.switch(medium, not is_on()), is_ticked=is_on)
 
+    def _rule(self, name: Id, label: str, rule: FolderRule) -> Command:
+        def holds() -> bool:
+            folder, catalogue = self.navigator.page.folder(), self.session.catalogue.current
+            return bool(folder and catalogue and catalogue.status.folder_rules.get(folder) is rule)
+
+        def toggle(folder: Path) -> None:
+            self.session.duplicates.set_rule(folder, None if holds() else rule)
+
+        return replace(acting_on(lambda: self.navigator.page.folder(), name, label, toggle), is_ticked=holds)
+
+    def _not_a_match(self) -> Command:
+        def is_rejected() -> bool:
+            match = self.navigator.page.match()
+            return bool(match and match.decision is Decision.REJECTED)
+
+        def toggle(match: Match) -> None:
+            self.session.search.decide(match, None if is_rejected() else Decision.REJECTED)
+
+        command = acting_on(
+            lambda: self.navigator.page.match(), Id.NOT_A_MATCH, "Not a Match", toggle, ["Ctrl+Shift+X"]
+        )
+        return replace(command, is_ticked=is_rejected)
+
     def _photo(self) -> Entries:
         go, photo, photos = self.navigator, self._first_selected, self._selected
         return [
+            acting_on(lambda: go.page.viewing(), Id.VIEW, "View", go.view, ["Ctrl+Down"]),
             acting_on(photo, Id.FIND_MATCHES, "Find Matches", go.find_matches, ["Ctrl+G"], "magnify"),
             acting_on(photos, Id.MORE_LIKE, "More Like These", go.show_alike, ["Ctrl+Shift+G"]),
             acting_on(photo, Id.ITS_RELEVANCE, "Show Its Relevance", go.show_relevance, ["Ctrl+Shift+I"]),
             acting_on(photo, Id.ITS_TOPICS, "More on Its Topics", go.show_topics, ["Ctrl+T"]),
             None,
+            acting_on(photos, Id.ADD_TO_ALBUM, "Add to Album…", self.shelving.add, ["Ctrl+K"], "image-album"),
+            acting_on(
+                self._selected_in_album,
+                Id.REMOVE_FROM_ALBUM,
+                "Remove from Album",
+                self.shelving.remove,
+                ["Del", "Backspace"],
+            ),
+            self._not_a_match(),
+            None,
             acting_on(photo, Id.OPEN, "Open", self.sharing.open, ["Ctrl+Return"], "open-in-new"),
+            acting_on(photo, Id.OPEN_WITH, "Open With…", self.sharing.open_with, ["Ctrl+Shift+Return"]),
             acting_on(photo, Id.REVEAL, REVEAL, self.sharing.reveal, ["Ctrl+Shift+R"], "folder-open-outline"),
-            acting_on(photos, Id.COPY_FILES, "Copy File", sharing.copy_files, [Key.Copy]),
-            acting_on(photos, Id.COPY_PATHS, "Copy Path", sharing.copy_paths, ["Ctrl+Shift+C"]),
+            acting_on(photos, Id.COPY_FILES, "Copy File", self.sharing.copy_files, [Key.Copy]),
+            acting_on(photos, Id.COPY_PATHS, "Copy Path", self.sharing.copy_paths, ["Ctrl+Shift+C"]),
             acting_on(photo, Id.ITS_DESCRIPTOR, "Save Its Descriptor…", self.saving.save_descriptor),
         ]
 
@@ -158,11 +240,6 @@ class Commands:
             )
 
         return [
-            Command(Id.BACK, "Back", partial(go.step, -1), [Key.Back], "chevron-left", when=partial(go.can_step, -1)),
-            Command(
-                Id.FORWARD, "Forward", partial(go.step, 1), [Key.Forward], "chevron-right", when=partial(go.can_step, 1)
-            ),
-            None,
             *(mode(number, name) for number, name in enumerate(_MODES, 1)),
             acting_on(self._picture_to_inspect, Id.RELEVANCE, "Relevance", go.show_relevance, ["Ctrl+I"], "blur"),
             None,
@@ -174,8 +251,25 @@ class Commands:
             Command(Id.FULL_SCREEN, "Full Screen", self._toggle_full_screen, [Key.FullScreen]),
         ]
 
+    def _go(self) -> Entries:
+        go = self.navigator
+        return [
+            Command(Id.BACK, "Back", partial(go.step, -1), [Key.Back], "chevron-left", when=partial(go.can_step, -1)),
+            Command(
+                Id.FORWARD, "Forward", partial(go.step, 1), [Key.Forward], "chevron-right", when=partial(go.can_step, 1)
+            ),
+            None,
+            *(
+                Command(name, section, partial(go.choose, Place(section)), [f"{_PAGE_MODIFIER}+{number}"])
+                for number, (name, section) in enumerate(_PAGES.items(), 1)
+            ),
+        ]
+
     def _help(self) -> Entries:
         return [
+            Command(Id.GUIDE, "Guide", partial(help_pages.show_guide, self.frame), [Key.HelpContents, "F1"]),
+            Command(Id.KEYS, "Keyboard Shortcuts", lambda: help_pages.show_keys(self.frame), ["Ctrl+/"]),
+            None,
             Command(Id.SHOW_LOG, "Show Log", about.show_log),
             Command(Id.ABOUT, "About Inlier", partial(about.show_about, self.frame), role=QAction.MenuRole.AboutRole),
         ]
@@ -196,9 +290,27 @@ class Commands:
     def _picture_to_inspect(self) -> Query | Photo | None:
         return None if self.navigator.here.section is Section.RELEVANCE else self._picture()
 
-    def _page_with_table(self) -> Page | None:
-        page = self.navigator.page
-        return page if page.lookups() or page.groups() else None
+    def _saved(self) -> Album | ReviewSummary | None:
+        section, subject = self.navigator.here
+        saved = self.session.shelf.albums if section is Section.ALBUM else self.session.shelf.reviews
+        return saved.get(subject) if isinstance(subject, int) else None
+
+    def _selected_in_album(self) -> Sequence[Photo] | None:
+        return self._selected() if self.navigator.here.section is Section.ALBUM else None
+
+    def _table(self) -> CsvTable | None:
+        page, album = self.navigator.page, self.session.album
+        if groups := page.groups():
+            return CsvTable("duplicates", partial(write_groups_csv, groups))
+        if lookups := page.lookups():
+            return CsvTable("matches", partial(write_csv, lookups))
+        if self.navigator.here.section is Section.ALBUM and album.photos:
+            return CsvTable("album", partial(write_photos_csv, album.photos))
+        return None
+
+    def _compare_again(self) -> None:
+        self.session.duplicates.scan_again()
+        self.navigator.go(Place(Section.DUPLICATES))
 
     def _canvas(self) -> Canvas | None:
         return self.navigator.page.canvas()

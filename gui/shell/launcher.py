@@ -21,6 +21,7 @@ from inlier.engine.api import (
 )
 from inlier.gui import phrases
 from inlier.gui.shell.window import Window
+from inlier.gui.system.inbox import Inbox
 from inlier.gui.system.preferences import recent_libraries
 from inlier.gui.widgets.messages import Message
 from inlier.gui.widgets.progress import TaskMessage
@@ -46,20 +47,23 @@ class Launcher(QStackedWidget):
         self.setWindowTitle("Inlier")
         self.resize(560, 340)
         self._files: list[Path] = []
+        self._inbox: Inbox | None = None
         self.task.changed.connect(self._show_if_slow)
 
-    def start(self, location: Path | None) -> None:
-        """Open the library in a folder, or with None the last used one."""
-        recent = recent_libraries()
-        if location or not recent:
-            self.open(location or default_location())
-        elif is_library(recent[0]):
-            self.open(recent[0])
-        else:
-            self.open(
-                default_location(),
-                f"There is no library in {phrases.place(recent[0])}. The default one is open instead.",
-            )
+    def start(self, location: Path | None) -> bool:
+        """Open the library in a folder, or with None the last used one.
+
+        If another window has it open, hand the files to that, and return False.
+        """
+        recent, news = recent_libraries(), ""
+        if not location and recent and not is_library(recent[0]):
+            news = f"There is no library in {phrases.place(recent[0])}. The default one is open instead."
+        location = location or (recent[0] if recent and not news else default_location())
+        if not self._listen_for(location):
+            Inbox(location).send(self._files)
+            return False
+        self.open(location, news)
+        return True
 
     def take_paths(self, files: list[Path]) -> None:
         """Hand files to the window, now or once it is there."""
@@ -95,6 +99,24 @@ class Launcher(QStackedWidget):
         if not self.main_window:
             self.gave_up.emit()
 
+    def stop_listening(self) -> None:
+        if self._inbox:
+            self._inbox.release()
+
+    def _listen_for(self, location: Path) -> bool:
+        self.stop_listening()
+        self._inbox = Inbox(location)
+        self._inbox.received.connect(self._receive)
+        return self._inbox.claim()
+
+    def _receive(self, files: list[Path]) -> None:
+        self.take_paths(files)
+        window = self.main_window or self
+        if window.isVisible():
+            window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+            window.raise_()
+            window.activateWindow()
+
     def _show_if_slow(self) -> None:
         progress = self.task.progress
         if progress and progress.stage is not Stage.PREPARING and not self.task.stopping:
@@ -104,6 +126,7 @@ class Launcher(QStackedWidget):
     def _show_window(self, library: Library, news: str) -> None:
         earlier, window = self.main_window, Window(library)
         self.main_window = window
+        self._listen_for(library.location)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         window.libraries.chosen.connect(self._switch)
         window.libraries.repair_wanted.connect(self.repair)

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
+from inlier.gui.pages.album import AlbumPage
 from inlier.gui.pages.alike import AlikePage
 from inlier.gui.pages.page import Page
 from inlier.gui.pages.photos import PhotosPage
 from inlier.gui.pages.skipped import SkippedPage
+from inlier.gui.pages.trashed import TrashedPage
 from inlier.gui.state.places import Section
 from inlier.gui.state.session import Session
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from inlier.gui.pages.review import ReviewPage
     from inlier.gui.pages.search import SearchPage
     from inlier.gui.pages.topics import TopicsPage
+    from inlier.gui.pages.viewer import ViewerPage
 
 
 class Pages(QStackedWidget):
@@ -49,6 +52,12 @@ class Pages(QStackedWidget):
                 return self.relevance
             case Section.ALIKE:
                 return self.alike
+            case Section.ALBUM:
+                return self.album
+            case Section.TRASHED:
+                return self.trashed
+            case Section.VIEWER:
+                return self.viewer
 
     @cached_property
     def photos(self) -> PhotosPage:
@@ -61,6 +70,20 @@ class Pages(QStackedWidget):
     @cached_property
     def alike(self) -> AlikePage:
         return self._add(AlikePage(self._session))
+
+    @cached_property
+    def album(self) -> AlbumPage:
+        return self._add(AlbumPage(self._session))
+
+    @cached_property
+    def trashed(self) -> TrashedPage:
+        return self._add(TrashedPage(self._session))
+
+    @cached_property
+    def viewer(self) -> ViewerPage:
+        from inlier.gui.pages.viewer import ViewerPage
+
+        return self._add(ViewerPage(self._session))
 
     @cached_property
     def search(self) -> SearchPage:

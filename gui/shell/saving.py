@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from PySide6.QtWidgets import QWidget
 
@@ -19,11 +19,8 @@ from inlier.engine.api import (
     InlierError,
     Photo,
     group_as_json,
-    write_csv,
-    write_groups_csv,
 )
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page
 from inlier.gui.state.places import Query
 from inlier.gui.system import clipboard
 from inlier.gui.widgets import dialogs
@@ -35,18 +32,19 @@ _ABOUT_DESCRIPTORS = (
 )
 
 
+class CsvTable(NamedTuple):
+    name: str
+    write: Callable[[TextIO], None]
+
+
 @dataclass
 class Saving:
     parent: QWidget
     backend: Backend
-    say: Callable[[str], None]
+    tell: Callable[[str], None]
 
-    def export_csv(self, page: Page) -> None:
-        if groups := page.groups():
-            self._save("Export CSV", "duplicates.csv", partial(_table, partial(write_groups_csv, groups)))
-        else:
-            lookups = page.lookups()  # a review goes on adding to it while the user chooses a name
-            self._save("Export CSV", "matches.csv", partial(_table, lambda file: write_csv(list(lookups), file)))
+    def export_csv(self, table: CsvTable) -> None:
+        self._save("Export CSV", f"{table.name}.csv", partial(_table, table.write))
 
     def export_json(self, groups: list[DuplicateGroup]) -> None:
         self._save(
@@ -86,7 +84,7 @@ class Saving:
             return path
 
         def save(path: Path) -> None:
-            self.backend.outside.submit(partial(write, path), lambda saved: self.say(f"Saved {phrases.place(saved)}."))
+            self.backend.outside.submit(partial(write, path), lambda saved: self.tell(f"Saved {phrases.place(saved)}"))
 
         dialogs.choose_new_file(self.parent, title, name, save)
 

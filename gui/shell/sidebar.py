@@ -1,13 +1,17 @@
-"""The list of pages and folders."""
+"""The list of pages, albums, reviews and folders."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from inlier.engine.api import Album, FolderRule, ReviewSummary
 from inlier.gui import phrases
 from inlier.gui.state.catalogue import CatalogueState
 from inlier.gui.state.places import Place, Section
+from inlier.gui.state.shelf import Shelf
 from inlier.gui.widgets import icons, theme
 
 _ICONS = {
@@ -16,8 +20,10 @@ _ICONS = {
     Section.REVIEW: "checkbox-multiple-marked-outline",
     Section.TOPICS: "shape-outline",
     Section.DUPLICATES: "content-duplicate",
+    Section.TRASHED: "trash-can-outline",
     Section.SKIPPED: "alert-circle-outline",
 }
+_RULES = {FolderRule.PREFERRED: "folder-star-outline", FolderRule.PROTECTED: "folder-lock-outline"}
 
 
 class _Item(QTreeWidgetItem):
@@ -29,78 +35,115 @@ class _Item(QTreeWidgetItem):
         self.setForeground(1, theme.GREY)
 
 
+def _heading(text: str) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([text])
+    item.setFlags(Qt.ItemFlag.NoItemFlags)
+    item.setFont(0, theme.font(0.9, bold=True))
+    item.setForeground(0, theme.GREY)
+    item.setTextAlignment(0, Qt.AlignmentFlag.AlignBottom)
+    item.setSizeHint(0, QSize(0, 38))
+    return item
+
+
 class Sidebar(QTreeWidget):
     chosen = Signal(object)  # a Place
 
-    def __init__(self, catalogue: CatalogueState) -> None:
+    def __init__(self, catalogue: CatalogueState, shelf: Shelf) -> None:
         super().__init__(columnCount=2)
         self.setHeaderHidden(True)
         self.setIndentation(14)
-        self.setUniformRowHeights(True)
-        self._catalogue, self._here = catalogue, Place(Section.PHOTOS)
-        fixed = [_Item(Place(section), section, icon) for section, icon in _ICONS.items()]
-        self._all, *_, self._skipped = fixed
-        self._heading = QTreeWidgetItem(["Folders"])
-        self._heading.setFlags(Qt.ItemFlag.NoItemFlags)
-        self._heading.setFont(0, theme.font(0.9, bold=True))
-        self._heading.setForeground(0, theme.GREY)
-        self.addTopLevelItems([*fixed, self._heading])
-        self._pages = {item.place: item for item in fixed}
-        for item in fixed[1:-1]:
-            item.setFirstColumnSpanned(True)
-        self._folders: dict[Place, _Item] = {}
-        self._skipped.setHidden(True)
-        self._heading.setHidden(True)
-        self.setAccessibleName("Pages and folders")
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._catalogue, self._shelf = catalogue, shelf
+        self._here = self._marked = Place(Section.PHOTOS)
+        self._items: dict[Place, _Item] = {}
+        self.setAccessibleName("Pages, albums, reviews and folders")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.currentItemChanged.connect(self._choose)
+        self.itemClicked.connect(self._return_to)
         self.itemExpanded.connect(self._branch)
-        catalogue.changed.connect(self._fill)
+        for signal in (catalogue.changed, shelf.changed):
+            signal.connect(self._fill)
+        self._fill()
 
     def item_for(self, place: Place) -> QTreeWidgetItem | None:
-        folder = self._folders.get(place) if isinstance(place.subject, Path) else None
-        return folder or self._pages.get(Place(place.section))
+        own = self._items.get(place) if isinstance(place.subject, Path | int) else None
+        return own or self._items.get(Place(place.section))
 
     def mark(self, place: Place) -> None:
+        """The viewer leaves the mark on the place that it shows photos of."""
         self._here = place
+        if place.section is not Section.VIEWER:
+            self._marked = place
         with QSignalBlocker(self):
-            self.setCurrentItem(self.item_for(place) or self._heading)
-            if not self.item_for(place):
-                self.clearSelection()
+            if item := self.item_for(self._marked):
+                self.setCurrentItem(item)
+            else:
+                self.selectionModel().clear()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt would make the first item current, and so leave a page that has no item."""
+        with QSignalBlocker(self):
+            super().focusInEvent(event)
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if isinstance(item, _Item):
             self.chosen.emit(item.place)
 
+    def _return_to(self, item: QTreeWidgetItem) -> None:
+        if item is not self.item_for(self._here):
+            self._choose(item)
+
     def _fill(self) -> None:
-        assert self._catalogue.current
-        status = self._catalogue.current.status
-        self._all.setText(1, f"{status.photos:,}" if status.photos else "")
-        left_out = len(status.skipped) + sum(status.not_indexed.values())
-        self._skipped.setText(1, f"{left_out:,}")
-        self._skipped.setHidden(not left_out)
-        self._heading.setHidden(not status.folders)
-        expanded = [place for place, item in self._folders.items() if item.isExpanded()]
+        catalogue, shelf = self._catalogue.current, self._shelf
+        expanded = [place for place, item in self._items.items() if item.isExpanded()]
         scrolled = self.verticalScrollBar().value()
         with QSignalBlocker(self):
-            self._folders = {}
-            while self.topLevelItemCount() > len(self._pages) + 1:
-                self.takeTopLevelItem(len(self._pages) + 1)
-            self.addTopLevelItems([self._folder(root.path) for root in status.folders])
-            self.addTopLevelItems([self._folder(path) for path in status.excluded])
+            self._items = {}
+            self.clear()
+            self._add("", self._pages())
+            self._add("Albums", self._saved(Section.ALBUM, shelf.albums.values(), "image-album"))
+            self._add("Reviews", self._saved(Section.REVIEW, shelf.reviews.values(), _ICONS[Section.REVIEW]))
+            if catalogue:
+                folders = [*(root.path for root in catalogue.status.folders), *catalogue.status.excluded]
+                self._add("Folders", [self._folder(path) for path in folders])
         for place in expanded:
-            if place in self._folders:
-                self._folders[place].setExpanded(True)
+            if place in self._items:
+                self._items[place].setExpanded(True)
         self.mark(self._here)
         self.verticalScrollBar().setValue(scrolled)
+
+    def _add(self, title: str, items: list[_Item]) -> None:
+        self.addTopLevelItems([*([_heading(title)] if title and items else []), *items])
+        for item in items:
+            self._items[item.place] = item
+            item.setFirstColumnSpanned(not item.text(1))
+
+    def _pages(self) -> list[_Item]:
+        status = self._catalogue.current.status if self._catalogue.current else None
+        counts = {
+            Section.PHOTOS: status.photos if status else 0,
+            Section.TRASHED: len(self._shelf.trashed),
+            Section.SKIPPED: len(status.skipped) + sum(status.not_indexed.values()) if status else 0,
+        }
+        return [
+            _Item(Place(section), section, icon, f"{counts[section]:,}" if counts.get(section) else "")
+            for section, icon in _ICONS.items()
+            if counts.get(section) or section not in (Section.TRASHED, Section.SKIPPED)
+        ]
+
+    def _saved(self, section: Section, saved: Iterable[Album | ReviewSummary], icon: str) -> list[_Item]:
+        items = [_Item(Place(section, each.id), each.name, icon, f"{each.size:,}") for each in saved]
+        for item in items:
+            item.setToolTip(0, phrases.tooltip(item.text(0)))
+        return items
 
     def _folder(self, path: Path) -> _Item:
         catalogue = self._catalogue.current
         assert catalogue
-        icon, note = "folder-outline", f"{catalogue.counts[path]:,}"
+        rule = catalogue.status.folder_rules.get(path)
+        icon, note = _RULES[rule] if rule else "folder-outline", f"{catalogue.counts[path]:,}"
         if path in catalogue.status.excluded:
             icon, note = "folder-cancel-outline", "excluded"
         elif any(path.is_relative_to(away) for away in catalogue.offline_within(path)):
@@ -109,7 +152,7 @@ class Sidebar(QTreeWidget):
         item.setToolTip(0, phrases.tooltip(phrases.place(path), phrases.count(catalogue.counts[path], "photo")))
         if path in catalogue.subfolders:
             item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
-        self._folders[item.place] = item
+        self._items[item.place] = item
         return item
 
     def _branch(self, item: QTreeWidgetItem) -> None:

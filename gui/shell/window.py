@@ -1,12 +1,13 @@
 """The main window. It lays out the parts of the shell and joins their signals; none of them knows it."""
 
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent
+from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QSplitter
 
-from inlier.engine.api import Library, default_location
+from inlier.engine.api import CopyReport, Library, default_location
 from inlier.gui import phrases
 from inlier.gui.pages.page import Page
 from inlier.gui.shell.actions import Actions, Id, Menu
@@ -19,6 +20,7 @@ from inlier.gui.shell.navigation import Navigator
 from inlier.gui.shell.pages import Pages
 from inlier.gui.shell.saving import Saving
 from inlier.gui.shell.sharing import Sharing
+from inlier.gui.shell.shelving import Shelving
 from inlier.gui.shell.sidebar import Sidebar
 from inlier.gui.state.places import Place, Section
 from inlier.gui.state.session import Session
@@ -27,11 +29,17 @@ from inlier.gui.widgets import theme
 from inlier.gui.widgets.controls import Line, push_button, tool_button
 from inlier.gui.widgets.layout import STRETCH, column, row, split
 from inlier.gui.widgets.lists import PictureList
-from inlier.gui.widgets.messages import Notice
+from inlier.gui.widgets.messages import Notice, Toast
 
 _SAVING_DELAY_MS = 50  # so that the first paint need not wait for the disk
 _NOTICE_MS = 15_000
-_FOR_FOLDERS = Id.RELOCATE, Id.PRUNE, Id.EXCLUDE, Id.INCLUDE, Id.REMOVE
+_IN_THE_BAR = Id.OPEN, Id.REVEAL, Id.ADD_TO_ALBUM, Id.EXPORT_CSV, Id.RELEVANCE
+_FOR_THE_SIDEBAR = (
+    (Id.RENAME, Id.DELETE),
+    (Id.RELOCATE, Id.PRUNE, Id.EXCLUDE, Id.INCLUDE, Id.REMOVE),
+    (Id.PREFER, Id.PROTECT),
+    (Id.ADD_FOLDER, Id.NEW_ALBUM, Id.REFRESH, Id.PAUSE),
+)
 _STEPS = {Qt.MouseButton.BackButton: -1, Qt.MouseButton.ForwardButton: 1}
 
 
@@ -40,17 +48,16 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session = Session(library)
         backend = session.backend
-        session.photos.set_order(by_name=bool(preferences().value("by_name", False, bool)))
-        self.pages, self.sidebar, self.activity = Pages(session), Sidebar(session.catalogue), Activity(session)
+        self.pages, self.activity = Pages(session), Activity(session)
+        self.sidebar = Sidebar(session.catalogue, session.shelf)
         self.notice, self.damage, self.side = Notice(), Notice(), QFrame()
         self._title, self._notice_timer = Line(scale=1.1, bold=True), QTimer(self, interval=_NOTICE_MS, singleShot=True)
         self.navigator = Navigator(session, self.pages)
         self.intake = Intake(self, session, self.navigator, self.say)
         self.folders, self.libraries = Folders(self, backend), Libraries(self, backend)
-        saving, sharing = Saving(self, backend, self.say), Sharing(backend.outside, self.say)
-        commands = Commands(
-            self, self.side, session, self.navigator, self.intake, self.folders, self.libraries, saving, sharing
-        )
+        saving, sharing = Saving(self, backend, self.tell), Sharing(self, backend.outside, self.say, self.tell)
+        parts = self.navigator, self.intake, self.folders, self.libraries, saving, sharing, Shelving(self, session)
+        commands = Commands(self, self.side, session, *parts)
         self.commands = Actions(self, commands.table())
         self.libraries.add_recent_menu(self.commands.menus[Menu.LIBRARY])
         theme.add_appearance_menu(self.commands.menus[Menu.VIEW])
@@ -64,10 +71,13 @@ class Window(QMainWindow):
         QTimer.singleShot(_SAVING_DELAY_MS, self, partial(remember_library, library.location))
 
     def say(self, text: str) -> None:
-        """Show a notice for a while. Damage has a lasting one of its own."""
-        if text != phrases.DAMAGED:
+        """Show a problem for a while. Damage has a lasting notice of its own."""
+        if text and text != phrases.DAMAGED:
             self.notice.say(text, ("Dismiss", self.notice.hide))
             self._notice_timer.start()
+
+    def tell(self, news: str) -> None:
+        self.toast.say(news)
 
     def remember(self) -> None:
         """Save the layout for the next window."""
@@ -77,7 +87,6 @@ class Window(QMainWindow):
             if splitter.objectName():
                 saved.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         saved.setValue("sidebar_hidden", self.side.isHidden())
-        saved.setValue("by_name", self.session.photos.filter.by_name)
 
     def _restore(self) -> None:
         saved = preferences()
@@ -94,29 +103,45 @@ class Window(QMainWindow):
         self._target.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._target.hide()
         self.side.setObjectName("side")
-        self.side.setMinimumWidth(190)
+        self.side.setMinimumWidth(180)
         column(row(self.sidebar, margins=(0, 8)), add, self.activity, on=self.side)
+        search = push_button(commands[Id.SEARCH].text(), commands[Id.SEARCH].trigger, primary=True)
+        for button in (search, self.activity.pause):  # their commands have keys, and Tab should lead to the page
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         bar = row(
             *(tool_button(commands[name]) for name in (Id.SIDEBAR, Id.BACK, Id.FORWARD)),
             self._title,
-            *(tool_button(commands[name]) for name in (Id.OPEN, Id.REVEAL, Id.SAVE_VIEW, Id.EXPORT_CSV)),
-            tool_button(commands[Id.RELEVANCE], labelled=True),
-            push_button(commands[Id.SEARCH].text(), commands[Id.SEARCH].trigger, primary=True),
+            *(tool_button(commands[name]) for name in _IN_THE_BAR),
+            search,
             name="bar",
             margins=(10, 7),
         )
-        self.setCentralWidget(split("sidebar", self.side, column(bar, self.damage, self.notice, self.pages), 210))
-        (separator := QAction(self)).setSeparator(True)
-        general = [commands[name] for name in (Id.ADD_FOLDER, Id.REFRESH, Id.PAUSE)]
-        self.sidebar.addActions([*general, separator, *(commands[name] for name in _FOR_FOLDERS)])
+        stage = column(bar, self.damage, self.notice, self.pages)
+        self.toast = Toast(stage)
+        self.setCentralWidget(split("sidebar", self.side, stage, 210))
+
+    def _offer_menu(self, point: QPoint) -> None:
+        menu = QMenu(self.sidebar)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for group in _FOR_THE_SIDEBAR:
+            menu.addActions([self.commands[name] for name in group if self.commands[name].isEnabled()])
+            menu.addSeparator()
+        menu.popup(self.sidebar.viewport().mapToGlobal(point))
 
     def _connect(self) -> None:
-        backend = self.session.backend
+        session, backend = self.session, self.session.backend
+        self.sidebar.customContextMenuRequested.connect(self._offer_menu)
         self.pages.built.connect(self._connect_page)
         self.sidebar.chosen.connect(self._choose_place)
         self.navigator.arrived.connect(self.sidebar.mark)
-        for signal in (self.navigator.arrived, self.session.catalogue.changed, backend.indexer.task.changed):
+        for signal in (self.navigator.arrived, session.catalogue.changed, backend.indexer.task.changed):
             signal.connect(self._reflect)
+        for signal in (session.shelf.changed, session.decisions.stacks_changed):
+            signal.connect(self._reflect)
+        session.decisions.made.connect(lambda news: self.toast.say(news, ("Undo", session.decisions.undo)))
+        session.decisions.told.connect(self.tell)
+        session.duplicates.refused.connect(lambda problems: self.say(phrases.some(problems)))
+        session.album.copied.connect(self._report_copying)
         backend.failed.connect(self.say)
         self.session.catalogue.failed.connect(self.say)
         backend.met_damage.connect(self._offer_repair)
@@ -127,16 +152,26 @@ class Window(QMainWindow):
         page.changed.connect(self._reflect)
         page.requested.connect(self.navigator.go)
         page.opened.connect(self.commands[Id.FIND_MATCHES].trigger)
+        page.viewed.connect(self.commands[Id.VIEW].trigger)
+        page.back_wanted.connect(self.commands[Id.BACK].trigger)
+        page.told.connect(self.tell)
         page.pictures_wanted.connect(self.commands[Id.SEARCH].trigger)
         page.lookups_wanted.connect(self.commands[Id.LOOK_UP].trigger)
         page.folder_wanted.connect(self.commands[Id.ADD_FOLDER].trigger)
         page.relocation_wanted.connect(self.folders.relocate)
+        for_folders = (
+            [self.commands[Id.PREFER], self.commands[Id.PROTECT]] if page.section is Section.DUPLICATES else []
+        )
         for view in page.findChildren(PictureList):
-            view.addActions(self.commands.menus[Menu.PHOTO].actions())
+            view.addActions([*self.commands.menus[Menu.PHOTO].actions(), *for_folders])
+
+    def _report_copying(self, report: CopyReport, folder: Path) -> None:
+        present = f"; {report.already_there:,} already there" if report.already_there else ""
+        self.tell(f"Copied {phrases.count(len(report.copied), 'file')} to {phrases.place(folder)}{present}")
+        self.say(phrases.some([f"{file.path} was not copied: {file.reason}." for file in report.skipped]))
 
     def _choose_place(self, place: Place) -> None:
-        is_search = place.section is Section.SEARCH
-        self.navigator.go(Place(Section.SEARCH, self.session.search.search) if is_search else place)
+        self.navigator.choose(place)
         self.sidebar.setFocus()
 
     def _reflect(self) -> None:

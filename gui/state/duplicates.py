@@ -1,68 +1,244 @@
-"""The groups of duplicates that the last scan found, less those that the user has dealt with."""
+"""The library's duplicates. Once they have been found, they follow the library and the user's decisions."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from inlier.engine.api import Control, DuplicateGroup, Member, OnProgress, Stage
+from inlier.engine.api import (
+    Change,
+    Control,
+    DuplicateGroup,
+    FolderRule,
+    InlierError,
+    Member,
+    OnProgress,
+    Role,
+    Stage,
+    Trashed,
+)
+from inlier.gui import phrases
+from inlier.gui.phrases import Heading
 from inlier.gui.state.catalogue import CatalogueState
+from inlier.gui.state.decisions import Decisions, Matter, Step
 from inlier.gui.system.trash import move_to_trash
 from inlier.gui.work.backend import Backend
 
+_MOST_FOLDERS = 300  # to narrow by; the fullest
+
+
+class Entry(NamedTuple):
+    group: DuplicateGroup
+    member: Member
+
+    @property
+    def first(self) -> bool:
+        return self.member is self.group.members[0]
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    folder: Path | None = None
+    role: Role | None = None
+
+    def admits(self, member: Member) -> bool:
+        is_within = not self.folder or self.folder in member.photo.path.parents
+        return is_within and self.role in (None, member.role)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The groups that a narrowing leaves, ready to show. It is made off the interface thread."""
+
+    groups: list[DuplicateGroup] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+    spares: list[Member] = field(default_factory=list)  # only those that the narrowing admits
+    space_to_win: int = 0
+    folders: list[Path] = field(default_factory=list)  # of all groups
+    place_of_current: int | None = None
+
+    @classmethod
+    def of(cls, every: list[DuplicateGroup], narrowing: Narrowing, current: Path | None) -> Listing:
+        groups = [group for group in every if any(map(narrowing.admits, group.members))]
+        entries = [Entry(group, member) for group in groups for member in group.members]
+        headings = [Heading(at, _heading(entry.group)) for at, entry in enumerate(entries) if entry.first]
+        spares = [member for _, member in entries if member.safe_to_lose and narrowing.admits(member)]
+        place = next((at for at, entry in enumerate(entries) if entry.member.photo.path == current), None)
+        space = sum(member.photo.file_size for member in spares)
+        return cls(groups, entries, headings, spares, space, _folders_of(every), place)
+
+
+def _heading(group: DuplicateGroup) -> str:
+    return f"{phrases.count(len(group.members), 'file')} · {phrases.gain(group.space_to_win)}"
+
+
+def _folders_of(groups: list[DuplicateGroup]) -> list[Path]:
+    """List the folders that hold some of the files, and not all of them."""
+    own = Counter(member.photo.path.parent for group in groups for member in group.members)
+    within: Counter[Path] = Counter()
+    for folder, count in own.items():
+        within.update(dict.fromkeys((folder, *folder.parents), count))
+    return sorted([folder for folder, count in within.most_common() if count < own.total()][:_MOST_FOLDERS])
+
 
 class DuplicatesState(QObject):
-    scanned = Signal()
-    tidied = Signal()  # groups or members have gone
-    trashed = Signal(int, list)  # how many files went, and why each of the others stayed
+    listed = Signal()
+    refused = Signal(list)  # why each of some files stayed, or did not come back
     failed = Signal(str)
 
-    def __init__(self, backend: Backend, catalogue: CatalogueState) -> None:
+    def __init__(self, backend: Backend, catalogue: CatalogueState, decisions: Decisions) -> None:
         super().__init__()
-        self.task, self._backend, self._catalogue = backend.tidying, backend, catalogue
-        self.groups: list[DuplicateGroup] = []
+        self.finding, self.trashing = backend.comparing, backend.tidying
+        self.groups: list[DuplicateGroup] | None = None  # until they have been found
+        self.narrowing, self.listing = Narrowing(), Listing()
+        self.current: Path | None = None  # the file that the user is on
         self.refusals: dict[Member, str] = {}  # the spares that could not be moved, with the reasons
+        self._backend, self._library, self._catalogue, self._decisions = backend, backend.library, catalogue, decisions
+        self._is_watched, self._is_outdated = False, True
+        catalogue.changed.connect(self._follow_library)
+        backend.indexer.wrote.connect(self._catch_up)
+        decisions.changed.connect(self._follow_decision)
 
-    @property
-    def spares(self) -> list[Member]:
-        return [member for group in self.groups for member in group.members if member.safe_to_lose]
+    def watch(self, is_watched: bool) -> None:
+        """They are brought up to date only while they show."""
+        self._is_watched = is_watched
+        if is_watched and self._is_outdated and not self.finding.running:
+            self._find(self._library.has_compared)
 
-    @property
-    def space_to_win(self) -> int:
-        return sum(group.space_to_win for group in self.groups)
+    def find(self) -> None:
+        """Start the first scan, or go on with one that was stopped."""
+        self._find(lambda: True)
 
-    def scan(self) -> None:
-        def work(on_progress: OnProgress, control: Control) -> list[DuplicateGroup]:
-            return self._backend.library.duplicates(on_progress=on_progress, control=control)
+    def scan_again(self) -> None:
+        """Compare every photo anew."""
 
-        def done(groups: list[DuplicateGroup]) -> None:
-            self.groups, self.refusals = groups, {}
-            self.scanned.emit()
+        def prepare() -> bool:
+            if not self._library.read_only:
+                self._library.forget_comparisons()
+            return True
 
-        self.task.start(Stage.PREPARING, work, done, self.failed.emit)
+        self.groups, self.refusals = None, {}
+        self._find(prepare)
+
+    def narrow(self, narrowing: Narrowing) -> None:
+        self.narrowing = narrowing
+        self._list()
 
     def dismiss(self, group: DuplicateGroup) -> None:
-        def done(_: None) -> None:
-            self.groups = [other for other in self.groups if other is not group]
-            self.tidied.emit()
+        self._decide("Not Duplicates", partial(self._library.dismiss, group), "They are no longer shown as duplicates")
+        self._take([other for other in self.groups or [] if other is not group])
 
-        self._backend.deciding.submit(partial(self._backend.library.dismiss, group), done)
+    def choose_keeper(self, entry: Entry) -> None:
+        self._decide("Keep This One", partial(self._library.choose_keeper, entry.group, entry.member.photo))
+
+    def set_rule(self, folder: Path, rule: FolderRule | None) -> None:
+        news = f"“{phrases.name(folder)}” is {rule or 'treated like any other folder'}"
+        self._decide("Folder Rule", partial(self._library.set_folder_rule, folder, rule), news)
 
     def trash(self, spares: Sequence[Member]) -> None:
-        def work(on_progress: OnProgress, control: Control) -> dict[Member, str | None]:
-            return self._backend.library.trash(spares, move_to_trash, on_progress=on_progress, control=control)
+        self._trash(partial(self._library.trash, spares, move_to_trash))
 
-        self.task.start(Stage.TRASHING, work, self._take_outcomes, self.failed.emit)
+    def trash_version(self, entry: Entry) -> None:
+        def move(**_: object) -> dict[Member, str | None]:
+            self._library.trash_version(entry.member.photo, entry.group, move_to_trash)
+            return {entry.member: None}
 
-    def _take_outcomes(self, outcomes: dict[Member, str | None]) -> None:
-        gone = {member for member, refusal in outcomes.items() if not refusal}
+        self._trash(move)
+
+    def restore(self, items: Sequence[Trashed], then: Callable[[int], object]) -> None:
+        """Bring files back, and tell `then` how many photos are."""
+
+        def done(outcomes: dict[Trashed, str | None]) -> None:
+            self._decisions.changed.emit(Matter.TRASH)
+            self.refused.emit([problem for problem in outcomes.values() if problem])
+            then(sum(not outcomes[item] for item in items))
+
+        self._backend.deciding.submit(partial(self._library.restore, items), done)
+
+    def _trash(self, move: Callable[..., dict[Member, str | None]]) -> None:
+        def work(on_progress: OnProgress, control: Control) -> tuple[dict[Member, str | None], list[Trashed]]:
+            before = max((item.id for item in self._library.trashed()), default=0)
+            outcomes = move(on_progress=on_progress, control=control)
+            return outcomes, [item for item in self._library.trashed() if item.id > before]
+
+        self._stop_finding()
+        self.trashing.start(Stage.TRASHING, work, lambda result: self._take_outcomes(*result), self.failed.emit)
+
+    def _take_outcomes(self, outcomes: dict[Member, str | None], items: list[Trashed]) -> None:
         refusals = {member: refusal for member, refusal in outcomes.items() if refusal}
         self.refusals |= refusals
-        remaining = (
-            replace(group, members=tuple(it for it in group.members if it not in gone)) for group in self.groups
+        self.groups = list(_without({member.photo.path for member in outcomes.keys() - refusals}, self.groups or []))
+        self._list()
+        self.refused.emit(list(refusals.values()))
+        if items:
+            news = f"Moved {phrases.count(len(items), 'file')} to the trash"
+            self._decisions.record(Step("Move to Trash", Matter.TRASH, partial(self._undo_trashing, items)), news)
+
+    def _undo_trashing(self, items: list[Trashed]) -> None:
+        if problems := [problem for problem in self._library.restore(items).values() if problem]:
+            raise InlierError(phrases.some(problems))
+
+    def _decide(self, label: str, work: Callable[[], Change], news: str = "") -> None:
+        self._stop_finding()
+        self._decisions.make(label, Matter.DUPLICATES, work, news)
+
+    def _follow_decision(self, matter: Matter) -> None:
+        if matter is Matter.TRASH:
+            self._backend.indexer.refresh()
+        if matter in (Matter.DUPLICATES, Matter.TRASH):
+            self._stop_finding()
+            self._catalogue.read()
+            self.watch(self._is_watched)
+
+    def _follow_library(self) -> None:
+        self._is_outdated = True
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if not (self._backend.indexer.task.running or self.trashing.running):
+            self.watch(self._is_watched)
+
+    def _stop_finding(self) -> None:
+        """What it would find may be outdated by now. A first scan goes on, since nothing shows meanwhile."""
+        self._is_outdated = True
+        if self.groups is not None:
+            self.finding.abandon()
+
+    def _find(self, should_run: Callable[[], bool]) -> None:
+        def work(on_progress: OnProgress, control: Control) -> list[DuplicateGroup] | None:
+            if not should_run():
+                return None
+            return self._library.duplicates(recall=True, on_progress=on_progress, control=control)
+
+        def done(groups: list[DuplicateGroup] | None) -> None:
+            if groups is not None:
+                self._take(groups)
+                self._catch_up()
+
+        self._is_outdated = False
+        self.finding.start(Stage.PREPARING, work, done, self.failed.emit)
+
+    def _take(self, groups: list[DuplicateGroup]) -> None:
+        self.groups = groups
+        self._list()
+
+    def _list(self) -> None:
+        def done(listing: Listing) -> None:
+            self.listing = listing
+            self.listed.emit()
+
+        self._backend.filtering.submit(
+            partial(Listing.of, self.groups or [], self.narrowing, self.current), done, key=self
         )
-        self.groups = [group for group in remaining if len(group.members) > 1]
-        self.trashed.emit(len(gone), list(refusals.values()))
-        self.tidied.emit()
-        self._catalogue.read()
+
+
+def _without(gone: set[Path], groups: Iterable[DuplicateGroup]) -> Iterable[DuplicateGroup]:
+    for group in groups:
+        members = tuple(member for member in group.members if member.photo.path not in gone)
+        if len(members) > 1:
+            yield group if len(members) == len(group.members) else replace(group, members=members)

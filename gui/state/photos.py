@@ -1,7 +1,9 @@
 """Which of the library's photos are in view: by folder, by words and in what order."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +11,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inlier.engine.api import Coverage, Library, Network, Photo, Reason, Terms
+from inlier.gui.phrases import Heading
 from inlier.gui.state.catalogue import Catalogue, CatalogueState
 from inlier.gui.state.networks import NetworksState
 from inlier.gui.work.backend import Backend
@@ -18,28 +21,39 @@ _MOST_WEAK = 30
 _TYPING_MS = 250  # of quiet, before the network is asked
 
 
+class Order(StrEnum):
+    NEWEST = "Newest first"
+    OLDEST = "Oldest first"
+    NAME = "By name"
+
+
 class Shown(NamedTuple):
     photos: Sequence[Photo] = ()
     place_of_current: int | None = None
     weak: Sequence[Photo] = ()  # those that hardly fit the words
     coverage: Coverage | None = None  # if content was searched too, and the best come first
+    months: Sequence[Heading] = ()
+    places_selected: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
 class Filter:
     folder: Path | None = None
     text: str = ""
-    by_name: bool = False  # or else the newest come first
+    order: Order = Order.NEWEST
 
-    def applied_to(self, catalogue: Catalogue, current: Photo | None) -> Shown:
+    def applied_to(self, catalogue: Catalogue, current: Photo | None, selected: Sequence[Photo]) -> Shown:
         """Keep the photos in the folder whose metadata or paths, from their library folder on, hold every word."""
         chosen = catalogue.photos.within(self.folder) if self.folder else catalogue.photos
         if self.text:
             terms = Terms(self.text)
             above = sorted((str(root.path.parent) for root in catalogue.status.folders), key=len)
             chosen = chosen.described_so(lambda path, said: terms.are_in(f"{_from_library_folder(path, above)} {said}"))
-        chosen = chosen.by_name() if self.by_name else chosen
-        return Shown(chosen, chosen.place_of(current.path) if current else None)
+        if self.order is not Order.NEWEST:
+            chosen = chosen.by_name() if self.order is Order.NAME else chosen.reversed()
+        months = [] if self.order is Order.NAME else _months(chosen)
+        places = chosen.places_of(photo.path for photo in selected) if len(selected) > 1 else []
+        return Shown(chosen, chosen.place_of(current.path) if current else None, months=months, places_selected=places)
 
     def searched_in(self, library: Library, current: Photo | None) -> Shown:
         results = library.search_text(self.text, top=MOST_FOUND, most_weak=_MOST_WEAK, folder=self.folder)
@@ -57,6 +71,7 @@ class PhotosState(QObject):
         super().__init__()
         self.filter, self.shown = Filter(), Shown()
         self.current: Photo | None = None  # the one that the user is on
+        self.selected: Sequence[Photo] = ()
         self.is_searching = False
         self._backend, self._catalogue, self._networks = backend, catalogue, networks
         self._answered = self.filter  # the one that is shown
@@ -70,12 +85,12 @@ class PhotosState(QObject):
     def set_text(self, text: str) -> None:
         self._narrow(replace(self.filter, text=text.strip()))
 
-    def set_order(self, by_name: bool) -> None:
-        self._narrow(replace(self.filter, by_name=by_name))
+    def set_order(self, order: Order) -> None:
+        self._narrow(replace(self.filter, order=order))
 
     def _narrow(self, wanted: Filter) -> None:
         if wanted != self.filter:
-            self.filter, self.current = wanted, None
+            self.filter, self.current, self.selected = wanted, None, ()
             self._select()
 
     def _refresh(self) -> None:
@@ -97,7 +112,7 @@ class PhotosState(QObject):
 
     def _filter(self) -> None:
         if catalogue := self._catalogue.current:
-            work = partial(self.filter.applied_to, catalogue, self.current)
+            work = partial(self.filter.applied_to, catalogue, self.current, self.selected)
             self._backend.filtering.submit(work, self._take, key=self)
 
     def _search(self) -> None:
@@ -113,6 +128,24 @@ class PhotosState(QObject):
         signal = self.refreshed if self.filter == self._answered else self.narrowed
         self.shown, self._answered, self.is_searching = shown, self.filter, False
         signal.emit()
+
+
+def _months(photos: Sequence[Photo]) -> list[Heading]:
+    """Head photos that are in the order of their dates. Only a few of them need looking at."""
+    headings, start = [], 0
+    while start < len(photos):
+        month = _month_of(photos[start])
+        headings.append(Heading(start, month))
+        start = bisect_left(photos, True, start + 1, key=partial(_is_of_another_month, month))
+    return headings
+
+
+def _is_of_another_month(month: str, photo: Photo) -> bool:
+    return _month_of(photo) != month
+
+
+def _month_of(photo: Photo) -> str:
+    return f"{photo.date:%B} {photo.date.year}"
 
 
 def _from_library_folder(path: str, above: list[str]) -> str:

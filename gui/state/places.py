@@ -1,5 +1,6 @@
 """The places that the window can show, which its history keeps."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -18,6 +19,9 @@ class Section(StrEnum):
     SKIPPED = "Skipped Files"
     RELEVANCE = "Relevance"
     ALIKE = "More Like These"
+    ALBUM = "Album"
+    TRASHED = "Trash History"
+    VIEWER = "Viewer"
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,21 @@ class Search:
     region: Region | None = None
     results: Results | None = None
     selected: Match | None = None
+    decisions: int = 0  # how many had been made about matches when the results came
 
 
-# A folder, a search, a photo's topics, a picture's relevance, or the examples for more like them.
-Subject = Path | Search | Photo | Query | tuple[Photo, ...] | None
+@dataclass(eq=False)
+class Viewing:
+    """Some photos to look through."""
+
+    photos: Sequence[Photo]
+    at: int = 0
+    leave: Callable[[int], object] = lambda _: None  # tells the view that they came from where the user got to
+
+
+# A folder, a search, a photo's topics, a picture's relevance, the examples for more like them, photos to view, or the
+# number of an album or a review.
+Subject = Path | Search | Photo | Query | tuple[Photo, ...] | Viewing | int | None
 
 
 class Place(NamedTuple):

@@ -1,65 +1,128 @@
-"""The review that is in view: looking its pictures up in the background, and which outcome is listed."""
+"""The review that is open: looking its pictures up in the background, and deciding on them."""
 
+from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from inlier.engine.api import Control, Lookup, OnProgress, Outcome, Progress, Review, Stage
+from inlier.engine.api import Control, Decision, Lookup, OnProgress, Outcome, Photo, Review, Stage
+from inlier.gui.state.catalogue import CatalogueState
+from inlier.gui.state.decisions import Decisions, Matter
+from inlier.gui.state.shelf import Shelf
 from inlier.gui.work.backend import Backend
 
-_TOP = 10  # results for each picture
+_LABELS = {
+    Decision.ACCEPTED: "Match",
+    Decision.ASSIGNED: "Assign Photo",
+    Decision.REJECTED: "Not a Match",
+    Decision.NONE: "None Matches",
+}
 
 
 class ReviewState(QObject):
-    restarted = Signal()
-    added = Signal(int)  # a place among the lookups
+    opened = Signal()  # another review, or none
+    changed = Signal()  # some of its lookups
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, catalogue: CatalogueState, shelf: Shelf, decisions: Decisions) -> None:
         super().__init__()
-        self.task, self._backend = backend.reviewing, backend
-        self.paths: list[Path] = []  # as they were dropped
-        self.review: Review | None = None  # until they have been listed
-        self.outcome = Outcome.MATCHED
+        self.task, self._backend, self._shelf, self._decisions = backend.reviewing, backend, shelf, decisions
+        self.review: Review | None = None
+        self.lookups: list[Lookup | None] = []  # as they were at the last signal
+        self.problem = ""  # why none could be opened
+        self.outcome = Outcome.MATCHED  # whose lookups are listed
+        self._is_outdated = False
+        decisions.changed.connect(self._follow_decision)
+        catalogue.changed.connect(self._follow_library)
+        backend.indexer.wrote.connect(self._catch_up)
+        shelf.changed.connect(self._close_if_deleted)
 
     @property
-    def lookups(self) -> list[Lookup]:
-        return self.review.lookups if self.review else []
+    def found(self) -> list[Lookup]:
+        return [lookup for lookup in self.lookups if lookup]
+
+    @property
+    def counts(self) -> Counter[Outcome]:
+        return Counter(lookup.outcome for lookup in self.lookups if lookup)
 
     @property
     def listed(self) -> list[int]:
         """The places of the lookups that have the chosen outcome."""
-        return self.review.places_with(self.outcome) if self.review else []
+        return [at for at, lookup in enumerate(self.lookups) if lookup and lookup.outcome is self.outcome]
 
     @property
-    def is_unfinished(self) -> bool:
-        return bool(self.review and self.review.next_query)
+    def is_opening(self) -> bool:
+        return self.task.running and not self.review
 
     def start(self, paths: list[Path]) -> None:
-        self.paths, self.review = paths, None
-        self.task.start(Stage.LOOKING_UP, lambda *_: Review(paths), self._begin, self._backend.failed.emit)
-        self.restarted.emit()
+        self._open(partial(self._backend.library.reviews.create, paths))
+
+    def show(self, number: int) -> None:
+        """Open a saved review. The one before stops where it is."""
+        if not (self.review and self.review.id == number) and (saved := self._shelf.reviews.get(number)):
+            self._open(partial(self._backend.library.reviews.open, saved.name))
 
     def toggle_pause(self) -> None:
         """Pause or resume. After a failure, go on from the picture that failed."""
         if self.task.running:
             self.task.toggle_pause()
-        elif self.review:
-            self._begin(self.review)
+        else:
+            self._run()
+
+    def decide(self, lookup: Lookup, photo: Photo | None, decision: Decision) -> None:
+        if lookup.results:
+            work = partial(self._backend.library.decide, lookup.results, photo, decision)
+            self._decisions.make(_LABELS[decision], Matter.MATCHES, work)
+
+    def _open(self, fetch: Callable[[], Review]) -> None:
+        self.review, self.lookups, self.problem = None, [], ""
+        self.task.start(Stage.PREPARING, lambda *_: fetch(), self._begin, self._fail)
+        self.opened.emit()
 
     def _begin(self, review: Review) -> None:
-        self.review, first = review, len(review.lookups)
+        self.review, self.lookups = review, list(review.lookups)
+        counts = self.counts
+        self.outcome = next((each for each in (Outcome.NEEDS_A_LOOK, *Outcome) if counts[each]), Outcome.MATCHED)
+        self._shelf.read()
+        self._run()
+        self.opened.emit()
+
+    def _fail(self, problem: str) -> None:
+        self.problem = problem
+        self.opened.emit()
+
+    def _run(self) -> None:
+        if not (review := self.review):
+            return
 
         def work(on_progress: OnProgress, control: Control) -> None:
-            for done, query in enumerate(review.queries[first:], first):
-                control.checkpoint()
-                on_progress(Progress(Stage.LOOKING_UP, done, len(review.queries)))
-                (lookup,) = self._backend.library.look_up([query], top=_TOP)
-                self.task.lane.post(partial(self._add, review, lookup))
+            for _ in review.run(on_progress=on_progress, control=control):
+                self.task.lane.post(self._take)
 
-        self.task.start(Stage.LOOKING_UP, work, lambda _: None, self._backend.failed.emit)
+        self._is_outdated = False
+        self.task.start(Stage.LOOKING_UP, work, lambda _: self._take(), self._backend.failed.emit)
 
-    def _add(self, review: Review, lookup: Lookup) -> None:
-        if review is self.review:
-            review.add(lookup)
-            self.added.emit(len(review.lookups) - 1)
+    def _take(self) -> None:
+        if self.review:
+            self.lookups = list(self.review.lookups)
+            self.changed.emit()
+
+    def _follow_decision(self, matter: Matter) -> None:
+        if matter is Matter.MATCHES and self.review:
+            self._backend.deciding.submit(self.review.refresh, lambda _: self._take(), key=self)
+
+    def _follow_library(self) -> None:
+        self._is_outdated = True
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Check the unmatched pictures again once indexing has come to rest."""
+        if self._is_outdated and not (self._backend.indexer.task.running or self.task.paused):
+            self._run()
+
+    def _close_if_deleted(self) -> None:
+        if self.review and self.review.id and self.review.id not in self._shelf.reviews:
+            self.task.cancel()
+            self.review, self.lookups = None, []
+            self.opened.emit()

@@ -3,13 +3,16 @@
 from PySide6.QtCore import QObject, QTimer
 
 from inlier.engine.api import Library
+from inlier.gui.state.album import AlbumState
 from inlier.gui.state.alike import AlikeState
 from inlier.gui.state.catalogue import CatalogueState
+from inlier.gui.state.decisions import Decisions
 from inlier.gui.state.duplicates import DuplicatesState
 from inlier.gui.state.networks import NetworksState
 from inlier.gui.state.photos import PhotosState
 from inlier.gui.state.review import ReviewState
 from inlier.gui.state.search import SearchState
+from inlier.gui.state.shelf import Shelf
 from inlier.gui.state.topics import TopicsState
 from inlier.gui.work.backend import Backend
 
@@ -23,8 +26,12 @@ class Session(QObject):
         self.catalogue = catalogue = CatalogueState(backend)
         self.networks = NetworksState(backend, catalogue)
         self.photos, self.alike = PhotosState(backend, catalogue, self.networks), AlikeState(backend, catalogue)
-        self.search, self.review = SearchState(backend), ReviewState(backend)
-        self.duplicates, self.topics = DuplicatesState(backend, catalogue), TopicsState(backend, catalogue)
+        self.decisions = decisions = Decisions(backend)
+        self.shelf = shelf = Shelf(backend, decisions)
+        self.search, self.review = SearchState(backend, decisions), ReviewState(backend, catalogue, shelf, decisions)
+        self.duplicates, self.topics = DuplicatesState(backend, catalogue, decisions), TopicsState(backend, catalogue)
+        self.album = AlbumState(backend, catalogue, shelf)
+        catalogue.changed.connect(shelf.read)  # a command may have made an album or a review
         QTimer.singleShot(_FIRST_PAINT_MS, self, self._start)
 
     def close(self) -> None:

@@ -16,6 +16,18 @@ def open_file(path: Path) -> bool:
     return QDesktopServices.openUrl(url_of(path))
 
 
+def open_with(program: Path, file: Path) -> None:
+    """Start a program with a file. No shell is involved, so any name is safe."""
+    import subprocess  # noqa: PLC0415 (too slow to import before the window shows)
+
+    if program.suffix.lower() in (".bat", ".cmd"):  # Windows would hand the file's name to its shell
+        raise OSError(f"{program.name} is a batch file. Choose a program.")
+    starters = {".app": ["open", "-a"], ".desktop": ["gio", "launch"]}
+    quiet = subprocess.DEVNULL
+    command = [*starters.get(program.suffix, []), str(program), str(file)]
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
 def select_in_file_manager(path: Path) -> bool:
     """Select a file in its folder, and return whether a file manager took the request. It can take seconds."""
     import subprocess  # noqa: PLC0415 (too slow to import before the window shows)

@@ -13,13 +13,29 @@ def preferences() -> QSettings:
 
 
 def recent_libraries() -> list[Path]:
-    """List the libraries that were open, latest first. JSON keeps names that are not valid Unicode."""
+    return _recent("recent")
+
+
+def remember_library(location: Path) -> None:
+    _remember("recent", location)
+
+
+def recent_programs() -> list[Path]:
+    return _recent("programs")
+
+
+def remember_program(program: Path) -> None:
+    _remember("programs", program)
+
+
+def _recent(key: str) -> list[Path]:
+    """List some paths, latest first. JSON keeps names that are not valid Unicode."""
     try:
-        return [Path(name) for name in json.loads(str(preferences().value("recent", "[]")))]
+        return [Path(name) for name in json.loads(str(preferences().value(key, "[]")))]
     except ValueError, TypeError:
         return []
 
 
-def remember_library(location: Path) -> None:
-    recent = [location, *(other for other in recent_libraries() if other != location)]
-    preferences().setValue("recent", json.dumps([str(path) for path in recent[:_RECENT]]))
+def _remember(key: str, latest: Path) -> None:
+    recent = [latest, *(other for other in _recent(key) if other != latest)]
+    preferences().setValue(key, json.dumps([str(path) for path in recent[:_RECENT]]))

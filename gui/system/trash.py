@@ -10,8 +10,8 @@ from PySide6.QtCore import QFile
 _DRIVE_FIXED = 3
 
 
-def move_to_trash(path: Path) -> None:
-    """Raise OSError, with the reason, if the file has to stay."""
+def move_to_trash(path: Path) -> Path | None:
+    """Return the file's place in the trash, if the system tells it. Raise OSError if it has to stay."""
     try:
         file = QFile(os.fsencode(path).decode())
     except UnicodeDecodeError:  # Qt would drop or replace the odd bytes, and so name another file
@@ -22,6 +22,7 @@ def move_to_trash(path: Path) -> None:
         raise OSError("its folder is read-only")
     if not file.moveToTrash():
         raise OSError("there is no trash that can take it, and Inlier never deletes a file")
+    return Path(file.fileName()) if file.fileName() else None
 
 
 def _may_lack_a_bin(path: Path) -> bool:

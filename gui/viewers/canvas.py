@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from inlier.engine.api import Source
 from inlier.gui.viewers.bitmap import FULL, Bitmap
 from inlier.gui.viewers.pane import Pane
 from inlier.gui.widgets import theme
@@ -34,6 +35,7 @@ class Canvas(QWidget):
         super().__init__()
         self.panes: list[Pane] = []
         self.pointer: QPointF | None = None  # while it hovers
+        self.shows_focus = True
         self._lane = lane
         self._held: tuple[Pane, QPointF] | None = None
         self.setAccessibleName(name)
@@ -78,7 +80,14 @@ class Canvas(QWidget):
         """Fetch the full resolution once the screen could show it."""
         if bitmap.sharper and bitmap.width * scale * self.devicePixelRatioF() > bitmap.levels[0].width():
             source, bitmap.sharper = bitmap.sharper, None
-            self._lane.submit(partial(Bitmap.read, source, FULL), partial(self._sharpened, bitmap))
+            self._lane.submit(partial(self._read_in_full, bitmap, source), partial(self._sharpened, bitmap))
+
+    def _read_in_full(self, bitmap: Bitmap, source: Source) -> Bitmap:
+        """The user may have moved on while it waited."""
+        if any(pane.bitmap is bitmap for pane in self.panes):
+            return Bitmap.read(source, FULL)
+        bitmap.sharper = source
+        return bitmap
 
     def _sharpened(self, bitmap: Bitmap, full: Bitmap) -> None:
         bitmap.levels = full.levels
@@ -100,7 +109,7 @@ class Canvas(QWidget):
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), COLOURS["stage"])
-            if self.hasFocus():
+            if self.hasFocus() and self.shows_focus:
                 painter.setPen(COLOURS["accent"])
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -164,6 +173,13 @@ def draw_outline(painter: QPainter, polygon: QPolygonF, colour: QColor) -> None:
     for pen in (QPen(SHADE, 4), QPen(colour, 2)):
         painter.setPen(pen)
         painter.drawPolygon(polygon)
+
+
+def draw_suggestion(painter: QPainter, box: QRectF) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (QPen(SHADE, 4), QPen(QColor("white"), 2, Qt.PenStyle.DashLine)):
+        painter.setPen(pen)
+        painter.drawRect(box)
 
 
 def draw_plate(painter: QPainter, rect: QRectF, radius: float = 8) -> None:

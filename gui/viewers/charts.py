@@ -41,7 +41,7 @@ class Legend(_Chart):
         super().__init__("Legend: blue is least relevant, yellow most", 32)
 
     def draw(self, painter: QPainter, marks: Marks) -> None:
-        low, high = (f"{value:.0%}" if marks.factor else f"{value:.0e}" for value in marks.span)
+        low, high = (f"{value:.0%}" for value in marks.span)
         ends = ("Little", "Much") if marks.heat else (f"Least ({low})", f"Most ({high})")
         for text, side in zip(ends, (_Align.AlignLeft, _Align.AlignRight), strict=True):
             painter.drawText(self.rect(), side | _Align.AlignBottom, text)

@@ -1,22 +1,27 @@
 """Why it matched: the query and one photo, with the ways to compare them."""
 
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from inlier.engine.api import Excerpt, Match, Position, Region, Source, source_at
+from inlier.engine.api import Excerpt, InlierError, Match, Position, Region, Source, source_at
 from inlier.gui import phrases
 from inlier.gui.phrases import Mode
 from inlier.gui.viewers.aligned import AlignedCanvas
 from inlier.gui.viewers.bitmap import Bitmap
 from inlier.gui.viewers.canvas import Canvas
+from inlier.gui.viewers.matched_details import MatchedDetails
 from inlier.gui.viewers.pair import PairCanvas, link_of
 from inlier.gui.widgets.controls import Line, Segments, toggle
-from inlier.gui.widgets.layout import STRETCH, column, row
+from inlier.gui.widgets.layout import Wrapping, column, row
 from inlier.gui.work.backend import Backend
 
 _YOURS = "Your picture"
+_DESCRIPTIONS_KEPT = 4
 
 
 class ComparisonView(QWidget):
@@ -34,6 +39,9 @@ class ComparisonView(QWidget):
         self.headline, self.detail = Line(scale=1.2, bold=True), Line(muted=True)
         self.modes = Segments(Mode)
         self.lines, self.rejected = toggle("Lines"), toggle("Rejected")
+        self.relevance = toggle("Relevance")
+        self.relevance.setToolTip("Circle each picture’s best details: large and yellow is best. Filled ones match.")
+        self._describe: Any = lru_cache(_DESCRIPTIONS_KEPT)(backend.library.describe)
         self.lines.setChecked(True)
         self.lines.setToolTip("Join the details that match. Point at a line to see both ends enlarged.")
         self.rejected.setToolTip("Also join details that look alike but lie in the wrong place.")
@@ -41,10 +49,11 @@ class ComparisonView(QWidget):
         self._canvases.addWidget(self.pair)
         self._canvases.addWidget(self.aligned)
         head = row(column(self.headline, self.detail, gap=2), name="bar", margins=(14, 8))
-        foot = row(self.modes, STRETCH, self.lines, self.rejected, name="foot", gap=2)
+        foot = Wrapping(self.modes, row(self.lines, self.rejected, self.relevance, margins=(0, 0), gap=2), "foot")
         column(head, self._canvases, foot, on=self)
         for signal in (self.modes.chosen, self.lines.toggled, self.rejected.toggled):
             signal.connect(self._refresh)
+        self.relevance.toggled.connect(self._toggle_relevance)
         self.show_match(None)
 
     @property
@@ -59,8 +68,10 @@ class ComparisonView(QWidget):
         self.pair.region = region
         if source is not self._source:  # a file of the same name may have changed
             self._source = source
+            self._describe.cache_clear()
             self._read_query(Position())
         self.pair.fit()
+        self._find_details()
         self._refresh()
 
     def _read_query(self, position: Position) -> None:
@@ -87,6 +98,7 @@ class ComparisonView(QWidget):
         else:
             self._backend.drawing.drop((self, "photo"))
             self._introduce_query()
+        self._find_details()
         self._refresh()
 
     def show_mode(self, mode: Mode) -> None:
@@ -96,6 +108,35 @@ class ComparisonView(QWidget):
         for line, text in ((self.headline, headline), (self.detail, detail)):
             line.setText(text)
             line.setToolTip(phrases.tooltip(text))
+
+    def _toggle_relevance(self, is_on: bool) -> None:
+        self.lines.setChecked(not is_on)  # together they would hide each other
+        self._find_details()
+
+    def _find_details(self) -> None:
+        source, match, region = self._source, self._match, self.pair.region
+        self._show_details([None, None])
+        self._backend.searching.drop(self)
+        if source is None or not self.relevance.isChecked():
+            return
+        source = source if isinstance(source, Excerpt) else source_at(source, self.query_position)
+        lines = match.inlier_lines if match else np.empty((0, 2, 3))
+
+        def details(side: int, picture: Source, box: Region | None) -> MatchedDetails | None:
+            """An offline photo has none to show."""
+            with suppress(InlierError):
+                if (description := self._describe(picture, box)).factors:
+                    return MatchedDetails.of(description, lines[:, side, :2])
+            return None
+
+        def work() -> list[MatchedDetails | None]:
+            return [details(0, source, region), details(1, match.photo.source, None) if match else None]
+
+        self._backend.searching.submit(work, self._show_details, key=self)
+
+    def _show_details(self, details: list[MatchedDetails | None]) -> None:
+        self.pair.details = details
+        self.pair.update()
 
     def _introduce_query(self) -> None:
         if self.of_descriptor:
@@ -128,3 +169,4 @@ class ComparisonView(QWidget):
         self._canvases.setCurrentIndex(overlaid)
         for box in (self.lines, self.rejected):
             box.setEnabled(self._match is not None and not overlaid)
+        self.relevance.setEnabled(not overlaid and not self.of_descriptor)

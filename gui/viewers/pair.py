@@ -5,7 +5,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from inlier.engine.api import Comparison, Region
-from inlier.gui.viewers.canvas import MARGIN, NAMES, SHADE, Canvas, draw_outline, draw_plate, draw_tag
+from inlier.gui.viewers.canvas import MARGIN, NAMES, SHADE, Canvas, draw_outline, draw_plate, draw_suggestion, draw_tag
+from inlier.gui.viewers.matched_details import MatchedDetails
 from inlier.gui.viewers.pane import Pane, as_array, as_polygon, as_transform, magnification
 from inlier.gui.work.lanes import Lane
 
@@ -24,6 +25,8 @@ class PairCanvas(Canvas):
     def __init__(self, lane: Lane) -> None:
         super().__init__("Your picture beside the selected photo", lane)
         self.region: Region | None = None
+        self.details: list[MatchedDetails | None] = [None, None]  # of each picture, while relevance shows
+        self._suggestion: Region | None = None
         self.names, self.searchable = NAMES, True
         self.show_lines, self.show_rejected = True, False
         self._comparison: Comparison | None = None
@@ -32,6 +35,10 @@ class PairCanvas(Canvas):
 
     def compare(self, comparison: Comparison | None) -> None:
         self._comparison, self._link = comparison, link_of(comparison)
+
+    def suggest(self, box: Region | None) -> None:
+        self._suggestion = box
+        self.update()
 
     def arrange(self, room: QRectF) -> None:
         room = room.adjusted(0, _CAPTION, 0, 0)
@@ -104,17 +111,17 @@ class PairCanvas(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        draw_tag(
-            painter, self.panes[0].shown, "The descriptor’s keypoints" if self.panes[0].bitmap.sketch else self.names[0]
-        )
         self._draw_box(painter)
-        if len(self.panes) == 1 or not self._comparison:
-            return
-        photo = self.panes[1]
-        draw_tag(painter, photo.shown, "Preview of the offline photo" if photo.bitmap.preview else self.names[1])
-        if self._link:
+        if self._suggestion:
+            draw_suggestion(painter, self.panes[0].transform.mapRect(QRectF(*self._suggestion)) & self.panes[0].shown)
+        if self._link and self._comparison and len(self.panes) > 1:
             for pane, corners in zip(self.panes, self._comparison.outline, strict=False):
                 _spotlight(painter, pane, as_polygon(pane.to_screen(corners)), _OUTLINE, 70)
+        for pane, name, details in zip(self.panes, self.names, self.details, strict=False):
+            if details:
+                painter.fillRect(pane.shown, QColor(0, 0, 0, 70))
+                details.draw(painter, pane)
+            draw_tag(painter, pane.shown, details.caption if details and len(self.panes) > 1 else _caption(pane, name))
         for lines, colour in self.visible_lines():
             self._draw_lines(painter, self.on_screen(lines), colour)
         if hovered := self.hovered():
@@ -201,6 +208,12 @@ class PairCanvas(Canvas):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for centre in (frame.center(), ends.at(side)):
                 painter.drawEllipse(centre, 7, 7)
+
+
+def _caption(pane: Pane, name: str) -> str:
+    if pane.bitmap.sketch:
+        return "The descriptor’s keypoints"
+    return "Preview of the offline photo" if pane.bitmap.preview else name
 
 
 def _spotlight(painter: QPainter, pane: Pane, area: QPolygonF, colour: QColor, dimming: int) -> None:

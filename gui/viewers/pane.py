@@ -1,5 +1,7 @@
 """Where a picture lies in a part of the screen."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF, QTransform
@@ -33,11 +35,13 @@ class Pane:
         self.bitmap = bitmap
         self.rect = QRectF(0, 0, 1, 1)
         self.zoom = 1.0  # 1 fits the whole picture
+        self.largest_fit = math.inf  # the scale beyond which a small picture is not enlarged to fit
         self.centre = bitmap.rect.center()
 
     @property
     def fitting_scale(self) -> float:
-        return max(min(self.rect.width() / self.bitmap.width, self.rect.height() / self.bitmap.height), 1e-6)
+        across, down = self.rect.width() / self.bitmap.width, self.rect.height() / self.bitmap.height
+        return max(min(across, down, self.largest_fit), 1e-6)
 
     @property
     def scale(self) -> float:

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from inlier.engine.api import Description
+from inlier.engine.api import Description, Region
 from inlier.gui.viewers.bitmap import as_image
-from inlier.gui.viewers.canvas import SHADE, Canvas, draw_plate
+from inlier.gui.viewers.canvas import SHADE, Canvas, draw_plate, draw_suggestion
 from inlier.gui.viewers.pane import Pane, as_array
 from inlier.gui.widgets import theme
 from inlier.gui.work.lanes import Lane
@@ -33,13 +33,13 @@ class Marks:
     """The keypoints to show, and by which measure."""
 
     description: Description
-    factor: str | None  # None for the product
+    factor: str | None  # None for all together
     count: int
     heat: bool
 
     @cached_property
     def measure(self) -> np.ndarray:
-        return self.description.factors[self.factor].probabilities if self.factor else self.description.relevance
+        return self.description.factors[self.factor].probabilities if self.factor else self.description.chances
 
     @cached_property
     def kept(self) -> np.ndarray:
@@ -53,14 +53,13 @@ class Marks:
 
     @cached_property
     def strengths(self) -> np.ndarray:
-        """0 to 1. A product of six probabilities spans decades, so it goes by its logarithm."""
-        spread = (lambda value: value) if self.factor else (lambda value: np.log(np.maximum(value, 1e-30)))
-        low, high = spread(np.array(self.span))
-        return np.clip((spread(self.measure[self.kept]) - low) / max(high - low, 1e-9), 0, 1)
+        """0 to 1."""
+        low, high = self.span
+        return np.clip((self.measure[self.kept] - low) / max(high - low, 1e-9), 0, 1)
 
     @property
     def radii(self) -> np.ndarray:
-        return 2.5 + 10 * self.strengths**3
+        return 2.5 + 10 * self.strengths**2
 
 
 def colour_of(strength: float) -> QColor:
@@ -73,6 +72,7 @@ class RelevanceCanvas(Canvas):
     def __init__(self, lane: Lane) -> None:
         super().__init__("The picture with its keypoints", lane)
         self.marks: Marks | None = None
+        self.suggestion: Region | None = None
         self._overlay: tuple[QImage, QTransform] | None = None  # and from it to the picture
 
     def show_marks(self, marks: Marks | None) -> None:
@@ -112,6 +112,8 @@ class RelevanceCanvas(Canvas):
             painter.setTransform(to_picture * pane.transform, combine=True)
             painter.drawImage(0, 0, image)
             painter.restore()
+        if self.suggestion:
+            draw_suggestion(painter, pane.transform.mapRect(QRectF(*self.suggestion)))
         if self.marks and (rank := self.hovered()) is not None:
             self._draw_numbers(painter, self.marks, rank)
 
@@ -125,7 +127,7 @@ class RelevanceCanvas(Canvas):
         rows = [(f"No. {rank + 1:,} at {x:.0f}, {y:.0f}", "value", "chance")]
         for key, factor in description.factors.items():
             rows.append((FACTORS[key][0], f"{factor.values[point]:.3g}", f"{factor.probabilities[point]:.0%}"))
-        rows.append(("Relevance", "", f"{description.relevance[point]:.1e}"))
+        rows.append(("Relevance, their mean", "", f"{description.chances[point]:.0%}"))
         painter.setFont(theme.font(0.92))
         step = painter.fontMetrics().height() + 3
         plate = self.beside_pointer(16 * step, step * len(rows) + 16)
@@ -158,7 +160,7 @@ def _heat(marks: Marks) -> tuple[QImage, QTransform]:
     cells = np.maximum(size * _HEAT_SIZE // size.max(), 1)
     x, y = np.clip((description.positions[marks.kept] + 0.5) * cells / size, 0, cells - 1).astype(int).T
     total = np.zeros(cells[::-1], np.float32)
-    np.add.at(total, (y, x), marks.measure[marks.kept])
+    np.add.at(total, (y, x), (marks.measure if marks.factor else description.relevance)[marks.kept])
     blurred = cv2.GaussianBlur(total, (0, 0), _HEAT_SIZE / 45)
     heat = np.sqrt(blurred / max(blurred.max(), 1e-30))
     pixels = np.dstack([RAMP[(255 * heat).astype(int)], 205 * np.minimum(2.5 * heat, 1)]).astype(np.uint8)

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QSizePolicy,
+    QSlider,
+    QStyledItemDelegate,
     QToolButton,
 )
 
@@ -27,9 +29,20 @@ def tool_button(action: QAction, labelled: bool = False) -> QToolButton:
     button.setDefaultAction(action)
     button.setAccessibleName(action.iconText())
     button.setIconSize(QSize(20, 20))
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the keyboard has its command in a menu
     if labelled:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
+
+
+def icon_button(icon: str, name: str, handler: Callable[[], object]) -> QToolButton:
+    button = QToolButton()
+    button.setIcon(icons.icon(icon))
+    button.setIconSize(QSize(20, 20))
+    button.setAccessibleName(name)
+    button.setToolTip(name)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    button.clicked.connect(lambda: handler())
     return button
 
 
@@ -52,6 +65,13 @@ def progress_bar(name: str) -> QProgressBar:
     bar = QProgressBar(maximum=0, textVisible=False)
     bar.setAccessibleName(name)
     return bar
+
+
+def slider(name: str, lowest: int = 0, highest: int = 0) -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setRange(lowest, highest)
+    made.setAccessibleName(name)
+    return made
 
 
 class Label(QLabel):
@@ -93,6 +113,7 @@ class Choice(QComboBox):
     def __init__(self, name: str, options: Iterable[str] = ()) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the usual one ignores the style sheet
         self.addItems(list(options))
         self._arrow = icons.icon("chevron-down", "muted")
 
@@ -130,6 +151,7 @@ class Copyable(QFrame):
         self.setObjectName(style)
         self.title, self.value = Line(title, bold=True), Line(muted=True)
         self.button = push_button("Copy", self._copy)
+        self.button.setAccessibleName(f"Copy: {title}")
         fill_layout(QHBoxLayout(self), (column(self.title, self.value, gap=2), self.button), (14, 8), 8)
         self.hide()
 

@@ -1,12 +1,14 @@
 """Questions and file choosers. None of them blocks: each calls back with the answer."""
 
+import os
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QListWidget, QMessageBox, QWidget
 
-from inlier.engine.api import DESCRIPTOR_EXTENSION, EXTENSIONS
+from inlier.engine.api import DESCRIPTOR_EXTENSION, EXTENSIONS, LONGEST_NAME
 from inlier.gui.widgets.controls import Choice, Label, Offer
 from inlier.gui.widgets.layout import column
 
@@ -24,31 +26,72 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     return box
 
 
-def ask(parent: QWidget, question: str, *offers: Offer, wary: bool = False) -> None:
+def ask(parent: QWidget, question: str, *offers: Offer, wary: bool = False, details: str = "") -> None:
     """Ask a question, with a button for each offer. If `wary`, Return cancels."""
     box = message_box(parent, question)
+    box.setDetailedText(details)
     for text, handler in offers:
         box.addButton(text, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda _=False, run=handler: run())
     cancel = box.addButton(QMessageBox.StandardButton.Cancel)
     if wary:
         box.setDefaultButton(cancel)
+    box.setEscapeButton(cancel)
     box.open()
 
 
 def pick(
     parent: QWidget, verb: str, text: str, options: Sequence[str], usual: int, then: Callable[[int], object]
 ) -> None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(verb.rstrip("…"))
-    choice = Choice(dialog.windowTitle(), options)
+    choice = Choice(verb.rstrip("…"), options)
     choice.setCurrentIndex(usual)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setObjectName("primary")
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    column(Label(text), choice, buttons, on=dialog, margin=20, gap=16).setFixedWidth(420)
-    dialog.accepted.connect(lambda: then(choice.currentIndex()))
-    dialog.finished.connect(dialog.deleteLater)
+    form(parent, verb, lambda: then(choice.currentIndex()), Label(text), choice).setFixedWidth(420)
+
+
+def ask_name(
+    parent: QWidget, verb: str, text: str, usual: str, then: Callable[[str], object], known: Sequence[str] = ()
+) -> None:
+    """Ask for a name, which may be one of those `known`."""
+    field = QLineEdit(usual, maxLength=LONGEST_NAME)
+    field.setAccessibleName("Name")
+    field.selectAll()
+    names = QListWidget()
+    names.setAccessibleName("Names in use")
+    names.addItems(list(known))
+    names.currentTextChanged.connect(field.setText)
+    dialog = form(parent, verb, lambda: then(field.text()), Label(text), field, *([names] if known else []))
+    dialog.setFixedWidth(420)
+    field.textChanged.connect(lambda name: dialog.confirm.setEnabled(bool(name.strip())))
+    dialog.confirm.setEnabled(bool(usual))
+    field.setFocus()
+
+
+class Form(QDialog):
+    """Some controls, above Cancel and a button that acts."""
+
+    def __init__(self, parent: QWidget, verb: str, then: Callable[[], object], *parts: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(verb.rstrip("…"))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.confirm = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.confirm.setObjectName("primary")
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        column(*parts, buttons, on=self, margin=20, gap=14)
+        self.accepted.connect(then)
+        self.finished.connect(self.deleteLater)
+
+
+def form(parent: QWidget, verb: str, then: Callable[[], object], *parts: QWidget) -> Form:
+    dialog = Form(parent, verb, then, *parts)
+    dialog.open()
+    return dialog
+
+
+def choose_program(parent: QWidget, then: Callable[[Path], object]) -> None:
+    dialog = _chooser(parent, "Choose a Program", lambda paths: then(paths[0]))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    folders = {"darwin": "/Applications", "win32": os.environ.get("PROGRAMFILES", "")}
+    dialog.setDirectory(folders.get(sys.platform, "/usr/share/applications"))
     dialog.open()
 
 

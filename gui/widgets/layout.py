@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QByteArray
+from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
+    QLayout,
     QSizePolicy,
     QSplitter,
     QVBoxLayout,
@@ -16,6 +18,7 @@ from PySide6.QtWidgets import (
 from inlier.gui.system.preferences import preferences
 
 STRETCH = None
+_SIDE = 12  # the margin
 
 
 def row(*parts: QWidget | None, name: str = "", margins: tuple[int, int] = (12, 6), gap: int = 6) -> QFrame:
@@ -53,3 +56,24 @@ def split(name: str, narrow: QWidget, wide: QWidget, width: int) -> QSplitter:
         splitter.restoreState(state)
     splitter.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
     return splitter
+
+
+class Wrapping(QFrame):
+    """Two parts at the ends of a row, or one above the other where that is too narrow."""
+
+    def __init__(self, first: QWidget, second: QWidget, name: str = "") -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self._parts, self._layout = (first, second), QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        fill_layout(self._layout, (first, STRETCH, second), (_SIDE, 6), 2)
+        self._layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        for part in self._parts:
+            part.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(max(part.sizeHint().width() for part in self._parts) + 2 * _SIDE, self.sizeHint().height())
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        fits = sum(part.sizeHint().width() for part in self._parts) + 3 * _SIDE <= self.width()
+        self._layout.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)

@@ -1,52 +1,27 @@
-"""Virtualised views of pictures: a grid of tiles and a list of cards."""
+"""Virtualised views of pictures: a list of cards and a grid of tiles."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from textwrap import shorten
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QBrush, QDrag, QKeyEvent, QPainter, QPixmap, QResizeEvent, QTransform
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QSize, QStringListModel, Qt, Signal
+from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QListView, QStyle
 
 from inlier.engine.api import Photo
 from inlier.gui import phrases
+from inlier.gui.phrases import Heading
 from inlier.gui.system import clipboard
-from inlier.gui.widgets import icons, theme
-from inlier.gui.widgets.controls import draw_line
-from inlier.gui.widgets.theme import COLOURS
+from inlier.gui.widgets.cards import CARD_HEIGHT, Card, CardPainter
+from inlier.gui.widgets.sectioned import Index, SectionedView
 from inlier.gui.work.thumbnails import Thumbnails
 
-Index = QModelIndex | QPersistentModelIndex
-_TILE = 156
-_CARD = 84
-_HEADING = 32
-_LONGEST_LINE = 120  # characters of a tooltip
+USUAL_TILE = 156
 
-
-@dataclass(frozen=True)
-class Card:
-    """How one item looks."""
-
-    subject: Photo | Path
-    lines: tuple[str, ...]
-    badges: tuple[str, ...] = ()
-    heading: str = ""  # of the group that it opens
-    strip: tuple[Photo, ...] = ()  # the photos that it is one of, in a view that shows them in a row
-
-    @property
-    def path(self) -> Path:
-        return self.subject.path if isinstance(self.subject, Photo) else self.subject
-
-
-def card_of_photo(photo: Photo) -> Card:
-    lines = phrases.facts(photo), phrases.place(photo.path.parent), shorten(phrases.said_of(photo), _LONGEST_LINE)
-    return Card(photo, lines, phrases.badges(photo))
+_State = QStyle.StateFlag
 
 
 class _Model(QStringListModel):
-    """Qt asks for the row count once a row when it lays out, so that is left to C++."""
+    """Qt asks for the row count very often, so that is left to C++."""
 
     def __init__(self, view: PictureList) -> None:
         super().__init__(view)
@@ -55,80 +30,82 @@ class _Model(QStringListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole) and index.isValid():
             card = self._view.card(index.row())
-            lines = filter(None, (card.heading, phrases.name(card.path), *card.lines, *card.badges))
+            lines = filter(None, (card.name, *card.lines, *card.badges))
             return phrases.tooltip(*lines) if role == Qt.ItemDataRole.ToolTipRole else ", ".join(lines)
         return None
 
 
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: PictureList) -> None:
-        super().__init__(view)
-        self._view = view
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        painter.save()
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        self._view.draw(painter, option.rect, self._view.card(index.row()), option.state)
-        painter.restore()
-
-    def sizeHint(self, _: QStyleOptionViewItem, index: Index) -> QSize:
-        return self._view.size_of(index.row())
-
-
-class PictureList(QListView):
-    """A column of cards. Items can be anything that `describe` turns into a card."""
+class PictureList(SectionedView):
+    """A column of cards, or a grid once it has a size of tile. Items can be anything that `describe` knows."""
 
     moved = Signal()
-    opened = Signal()
+    opened = Signal()  # by Return
+    viewed = Signal()  # by Space or a double click
 
-    def __init__(
-        self,
-        name: str,
-        thumbnails: Thumbnails,
-        describe: Callable[[Any], Card],
-        has_heading: Callable[[Any], object] | None = None,  # spares a long list from describing every item
-    ) -> None:
+    def __init__(self, name: str, thumbnails: Thumbnails, describe: Callable[[Any], Card]) -> None:
         super().__init__()
-        self._has_heading = has_heading or (lambda item: describe(item).heading)
         self.items: Sequence[Any] = []
+        self.tile: int | None = None  # the least width
+        self.all_ends_at: int | None = None  # where Select All stops
         self._thumbnails, self._describe = thumbnails, describe
-        self._model = _Model(self)
-        self._fonts = theme.font(bold=True), theme.font(0.92), theme.font(0.82, bold=True)
-        self._missing = icons.icon("image-broken-variant", "faint")
+        self._model, self._painter = _Model(self), CardPainter(thumbnails)
         self.setAccessibleName(name)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setDragDropMode(QListView.DragDropMode.DragOnly)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.verticalScrollBar().setSingleStep(28)
         self.selectionModel().selectionChanged.connect(self.moved)
         self.selectionModel().currentChanged.connect(self.moved)
-        self.doubleClicked.connect(self.opened)
+        self.doubleClicked.connect(self.viewed)
         thumbnails.arrived.connect(self._repaint)
 
     def _repaint(self) -> None:
         self.viewport().update()
 
+    def show_tiles(self, size: int | None) -> None:
+        """Become a grid, or with None a column. A grid's scroll bar keeps its room, so that tiles keep their size."""
+        self.tile = size
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if size else policy.ScrollBarAsNeeded)
+        self.setViewportMargins(*((6, 4, 0, 0) if size else (0, 0, 0, 0)))
+        self.rearrange()
+
     def card(self, row: int) -> Card:
         return self._describe(self.items[row])
 
-    def fill(self, items: Sequence[Any], current: int | None = None) -> None:
-        self.items = items
+    def fill(self, items: Sequence[Any], current: int | None = None, headings: Sequence[Heading] = ()) -> None:
+        """Show other items, from the top or else at the `current` one."""
+        self.verticalScrollBar().setValue(0)
+        self.refill(items, current, headings)
+        self.scrollTo(self.currentIndex())
+
+    def refill(self, items: Sequence[Any], current: int | None = None, headings: Sequence[Heading] = ()) -> None:
+        """Show the items as they are now, without scrolling."""
+        scrolled, self.items = self.verticalOffset(), items
         self._model.setStringList([""] * len(items))
+        self.arrange(len(items), headings)
         if current is None or not items:
             self.moved.emit()
         else:
-            self.setCurrentIndex(self._model.index(min(current, len(items) - 1)))
+            self.go_to(current)
+        self.verticalScrollBar().setValue(scrolled)
 
-    def append(self, item: Any) -> None:
-        self.items = [*self.items, item]
-        self._model.insertRows(len(self.items) - 1, 1)
-        if len(self.items) == 1:
-            self.setCurrentIndex(self._model.index(0))
+    def go_to(self, row: int) -> None:
+        index = self._model.index(min(max(row, 0), len(self.items) - 1))
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def select(self, spans: Iterable[range]) -> None:
+        selection = QItemSelection()
+        for span in spans:
+            selection.select(self._model.index(span[0]), self._model.index(span[-1]))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def selectAll(self) -> None:
+        if self.all_ends_at:
+            self.select([range(self.all_ends_at)])
+        else:
+            super().selectAll()
 
     def current(self) -> Any:
         index = self.currentIndex()
@@ -142,109 +119,59 @@ class PictureList(QListView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:
             self.opened.emit()
-        elif event.text().isalnum() and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        elif event.key() == Qt.Key.Key_Space and not event.modifiers() and self.current() is not None:
+            self.viewed.emit()
+        elif event.text().strip() and event.text().isprintable():
             event.ignore()  # Qt would search every row for the letter
         else:
             super().keyPressEvent(event)
 
     def startDrag(self, _: Qt.DropAction) -> None:
-        if cards := [self._describe(item) for item in self.selected()]:
+        cards = (self._describe(item) for item in self.selected())
+        if online := [card for card in cards if not isinstance(card.subject, Photo) or card.subject.online]:
             drag = QDrag(self)
-            drag.setMimeData(clipboard.files_as_mime([card.path.absolute() for card in cards]))
-            if image := self._thumbnails.get(cards[0].subject):
+            drag.setMimeData(clipboard.files_as_mime([card.path.absolute() for card in online]))
+            if image := self._thumbnails.get(online[0].subject):
                 drag.setPixmap(QPixmap.fromImage(image.scaledToHeight(72, Qt.TransformationMode.SmoothTransformation)))
             drag.exec(Qt.DropAction.CopyAction)  # a file manager must never move the photo
 
-    def size_of(self, row: int) -> QSize:
-        return QSize(0, _CARD + _HEADING if self._has_heading(self.items[row]) else _CARD)
+    def cells(self) -> tuple[int, QSize]:
+        room = max(self.viewport().width(), 1)
+        if not self.tile:
+            return 1, QSize(room, CARD_HEIGHT)
+        columns = max(room // self.tile, 1)
+        return columns, QSize(room // columns, room // columns)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        top, room = self.verticalOffset(), self.viewport().size()
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+            for y, text in self.sections.headings_between(top, top + room.height()):
+                self._painter.heading(painter, y - top, room.width(), text)
+            for row in reversed(self.in_view()):  # the thumbnails that are asked for last come first
+                self.draw(painter, self.sections.rect(row).translated(0, -top), self.card(row), self._state_of(row))
 
     def draw(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
-        bold, small, _ = self._fonts
-        if card.heading:
-            painter.setFont(bold)
-            painter.setPen(COLOURS["muted"])
-            draw_line(painter, QRect(14, rect.top() + 8, rect.width() - 28, _HEADING - 8), card.heading)
-            rect = rect.adjusted(0, _HEADING, 0, 0)
-        self._draw_selection(painter, rect.adjusted(6, 1, -6, -1), state)
-        self._draw_thumbnail(painter, QRect(13, rect.top() + 7, 84, _CARD - 14), card)
-        rows = 1 + len(card.lines) + bool(card.badges)
-        line = QRect(107, rect.center().y() - 9 * rows + 1, rect.width() - 120, 18)
-        for at, text in enumerate((phrases.name(card.path), *card.lines)):
-            painter.setFont(small if at else bold)
-            painter.setPen(COLOURS["muted" if at else "text"])
-            draw_line(painter, line, text)
-            line.translate(0, 18)
-        self._draw_badges(painter, line.left(), line.top() + 1, card.badges)
+        (self._painter.tile if self.tile else self._painter.card)(painter, rect, card, state)
 
-    def _draw_selection(self, painter: QPainter, rect: QRect, state: QStyle.StateFlag) -> None:
-        in_use = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_KeyboardFocusChange
-        focused = state & QStyle.StateFlag.State_HasFocus and state & in_use
-        painter.setPen(COLOURS["accent"] if focused else Qt.PenStyle.NoPen)
-        painter.setBrush(COLOURS["chosen"] if state & QStyle.StateFlag.State_Selected else Qt.BrushStyle.NoBrush)
-        painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
-
-    def _draw_thumbnail(self, painter: QPainter, rect: QRect, card: Card) -> None:
-        image = self._thumbnails.get(card.subject)
-        if image is not None and image.isNull():
-            self._missing.paint(painter, QRect(rect.center().x() - 16, rect.center().y() - 16, 32, 32))
-            return
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(COLOURS["hover"])
-        frame = QRect(rect)
-        if image is not None:
-            frame.setSize(image.size().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio))
-            frame.moveCenter(rect.center())
-            brush = QBrush(image)
-            across, down = frame.width() / image.width(), frame.height() / image.height()
-            brush.setTransform(QTransform(across, 0, 0, down, frame.left(), frame.top()))
-            painter.setBrush(brush)
-            if isinstance(card.subject, Photo) and card.subject.page:  # white paper would have no edge
-                painter.setPen(COLOURS["line"])
-        painter.drawRoundedRect(frame, 4, 4)
-
-    def _draw_badges(self, painter: QPainter, left: int, top: int, badges: tuple[str, ...]) -> None:
-        painter.setFont(self._fonts[2])
-        for badge in badges:
-            pill = QRect(left, top, painter.fontMetrics().horizontalAdvance(badge) + 14, 16)
-            warning = badge in ("offline", "damaged", "spare", "left alone")
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(COLOURS["notice" if warning else "accent"])
-            painter.drawRoundedRect(pill, 8, 8)
-            painter.setPen(COLOURS["text"] if warning else Qt.GlobalColor.white)
-            painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, badge)
-            left = pill.right() + 5
+    def _state_of(self, row: int) -> QStyle.StateFlag:
+        index = self._model.index(row)
+        state = _State.State_Selected if self.selectionModel().isSelected(index) else _State.State_None
+        if self.hasFocus() and index == self.currentIndex():
+            state |= _State.State_HasFocus
+        if self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+            state |= _State.State_KeyboardFocusChange
+        return state
 
 
 class PictureGrid(PictureList):
     def __init__(self, name: str, thumbnails: Thumbnails, describe: Callable[[Any], Card]) -> None:
         super().__init__(name, thumbnails, describe)
-        self.setFlow(QListView.Flow.LeftToRight)
-        self.setWrapping(True)
-        self.setUniformItemSizes(True)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        bar = self.verticalScrollBar()  # it keeps its room, so that tiles keep their size, but hides its handle
-        bar.setEnabled(False)
+        self.show_tiles(USUAL_TILE)
+        bar = self.verticalScrollBar()
+        bar.setEnabled(False)  # which hides its handle
         bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
-        self.setViewportMargins(8, 6, 0, 0)
-        self.setGridSize(QSize(_TILE, _TILE))
 
-    def show_one_row(self) -> None:
-        self.setFixedHeight(_TILE + 24)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        room = self.viewport().width() - 2
-        width = room // max(room // _TILE, 1)
-        self.setGridSize(QSize(width, width))
-        super().resizeEvent(event)
-
-    def size_of(self, _: int) -> QSize:
-        return self.gridSize()
-
-    def draw(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
-        self._draw_selection(painter, rect.adjusted(1, 1, -1, -1), state)
-        self._draw_thumbnail(painter, rect.adjusted(7, 7, -7, -27), card)
-        self._draw_badges(painter, rect.left() + 11, rect.top() + 11, card.badges)
-        painter.setFont(self._fonts[1])
-        painter.setPen(COLOURS["muted"])
-        caption = QRect(rect.left() + 8, rect.bottom() - 24, rect.width() - 16, 20)
-        draw_line(painter, caption, phrases.name(card.path), Qt.AlignmentFlag.AlignHCenter)
+    def show_one_row(self, tile: int = USUAL_TILE) -> None:
+        self.show_tiles(tile)
+        self.setFixedHeight(tile * 9 // 8 + 6)

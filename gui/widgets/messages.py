@@ -1,9 +1,9 @@
-"""Ways to tell the user something: in a strip, or as a whole page."""
+"""Ways to tell the user something: in a strip, in passing, or as a whole page."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent
+from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -12,8 +12,10 @@ from PySide6.QtWidgets import (
 )
 
 from inlier.gui.widgets import icons
-from inlier.gui.widgets.controls import Label, Offer, progress_bar, push_button
+from inlier.gui.widgets.controls import Label, Line, Offer, progress_bar, push_button
 from inlier.gui.widgets.layout import STRETCH, column, fill_layout, row
+
+_TOAST_MS = 5000
 
 
 class Notice(QFrame):
@@ -38,6 +40,38 @@ class Notice(QFrame):
             self.button.setText(offer[0])
             self._handler = offer[1]
         self.setVisible(bool(text))
+
+
+class Toast(QFrame):
+    """Good news. It floats over the foot of its parent for a moment, and so moves nothing."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("toast")
+        self.label, self._timer = Line(), QTimer(self, interval=_TOAST_MS, singleShot=True)
+        self._handler: Callable[[], object] = self.hide
+        self.button = push_button("", lambda: self._handler())
+        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        fill_layout(QHBoxLayout(self), (self.label, self.button), (14, 0), 10)
+        self._timer.timeout.connect(self.hide)
+        self._stage = parent
+        self.hide()
+
+    def say(self, text: str, offer: Offer | None = None) -> None:
+        self.label.setText(text)
+        self.button.setVisible(offer is not None)
+        if offer:
+            self.button.setText(offer[0])
+            self._handler = offer[1]
+        wanted = (
+            self.label.fontMetrics().horizontalAdvance(text) + 42 + (self.button.sizeHint().width() if offer else -10)
+        )
+        width, room = min(wanted, self._stage.width() - 40), self._stage.size()
+        self.setGeometry((room.width() - width) // 2, room.height() - 96, width, 38)
+        self.show()
+        self.raise_()
+        self._timer.start()
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
 
 class _Emblem(QWidget):

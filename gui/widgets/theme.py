@@ -31,11 +31,14 @@ QMainWindow, QDialog, Launcher {{ background: {page}; }}
 #bar {{ border: none; border-bottom: 1px solid {line}; }}
 #foot {{ border-top: 1px solid {line}; }}
 #notice {{ background: {notice}; }}
+#toast {{ background: #303238; border: 1px solid #4a4d55; border-radius: 10px; }}
+#toast QLabel {{ color: white; }}
+#toast QPushButton {{ background: none; border: none; color: #8fbaff; font-weight: 600; padding: 6px; }}
 QSplitter::handle {{ background: {line}; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 #target {{ border: 3px solid {accent}; background: rgba(47, 114, 228, 30); }}
-PictureList, Sidebar, SkippedPage QListView {{ border: none; background: transparent; outline: none; }}
+FactsPanel, PictureList, Sidebar, SkippedPage QListView {{ border: none; background: transparent; outline: none; }}
 Sidebar {{ show-decoration-selected: 1; selection-background-color: {chosen}; }}
 Sidebar::item {{ padding: 5px 6px 5px 2px; }}
 Sidebar::item:selected {{ background: {chosen}; color: {text}; }}
@@ -53,7 +56,10 @@ QPushButton:disabled {{ color: {faint}; }}
 QPushButton#primary {{ background: {accent}; border-color: {accent}; color: white; }}
 QPushButton#primary:focus, QPushButton#primary:hover {{ border-color: {text}; }}
 QComboBox::drop-down {{ border: none; width: 20px; }}
-QComboBox QListView {{ background: {control}; border: 1px solid {line}; }}
+QComboBox {{ combobox-popup: 0; selection-background-color: {accent}; selection-color: white; }}
+QComboBox QListView {{ background: {control}; border: 1px solid {line}; outline: none; }}
+QComboBox QListView::item {{ padding: 4px 6px; }}
+QComboBox QListView::item:selected {{ background: {accent}; color: white; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 2px; min-height: 5px; max-height: 5px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 2px; }}
 QScrollBar {{ background: transparent; }}

@@ -29,12 +29,13 @@ class Backend(QObject):
         self.drawing = self._lane("drawing")  # decodes pictures for the viewers
         self.reading = self._lane("reading")  # the catalogue, which may wait for a sleeping disk
         self.filtering = self._lane("filtering")  # touches no disk, so that the filter box never waits
-        self.deciding = self._lane("deciding")  # the user's own writes to the library
+        self.deciding = self._adopt(Lane("deciding", finishes=True))  # the user's own writes to the library
         self.outside = self._lane("outside")  # other programs, and files that are not the library's
         self.learning, self.tidying, self.reviewing = map(self._task, ("learning", "tidying", "reviewing"))
+        self.comparing, self.copying, self.gathering = map(self._task, ("comparing", "copying", "gathering"))
         self.fetching = {network: self._task(f"fetching {network}") for network in Network}
         self.indexer = Indexer(library, self._task("indexing"), self.deciding)
-        self.thumbnails = Thumbnails(library, self._lane("thumbnails"))
+        self.thumbnails = Thumbnails(library, self._lane("thumbnails"), self._lane("sharpening"))
 
     @property
     def idle(self) -> bool:

@@ -48,6 +48,10 @@ class Indexer(QObject):
             self._again |= self.task.running
             self._start(folders, quiet=False)
 
+    def refresh(self) -> None:
+        """Look at the folders again, without showing it unless that takes a while."""
+        self._refresh_quietly()
+
     def change(self, work: Callable[[], object]) -> None:
         """Change the library's folders. Indexing that is under way, or paused, takes account of it by itself."""
 

@@ -31,8 +31,10 @@ class Lane(QObject):
     finished = Signal()  # a job that was still wanted
     _posted = Signal(object)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, finishes: bool = False) -> None:
+        """One that `finishes` still does its waiting jobs once it is stopped, without their callbacks."""
         super().__init__()
+        self._finishes = finishes
         self._queue: SimpleQueue[_Job | None] = SimpleQueue()
         self._wanted: dict[Hashable, _Job] = {}
         self._stopped = False
@@ -66,7 +68,8 @@ class Lane(QObject):
 
     def stop(self) -> None:
         self._stopped = True
-        self._wanted.clear()
+        if not self._finishes:
+            self._wanted.clear()
         self._queue.put(None)
 
     def join(self) -> None:

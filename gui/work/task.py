@@ -98,6 +98,13 @@ class Task(QObject):
         if self._run:
             self._run.control.cancel()
 
+    def abandon(self) -> None:
+        """Cancel, and give no callback even if the work has just finished."""
+        if self._run:
+            self.cancel()
+            self.lane.drop(self)
+            self._end(lambda: None)
+
     def stop(self) -> None:
         """Cancel, and take no more work."""
         self.cancel()

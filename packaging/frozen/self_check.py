@@ -51,7 +51,7 @@ def _use(window: Window, photos: Path, crop: Path) -> None:
     _wait(lambda: backend.idle)
     window.intake.take_paths([crop])
     _wait(lambda: backend.idle)
-    found = {match.path for match, _ in window.pages.search.list.items if match.verdict is Verdict.SAME_PHOTO}
+    found = {match.path for match in window.pages.search.list.items if match.verdict is Verdict.SAME_PHOTO}
     _require(bool(found) and found == set(pictures_in(photos)), f"Found only {found}. {library.status().skipped}")
     _require(backend.thumbnails.get(library.photos()[0]) is not None, "No thumbnail arrived.")
     _require(not theme.app_icon().pixmap(32).isNull(), "Qt can't read the icon.")
@@ -62,6 +62,7 @@ def _use(window: Window, photos: Path, crop: Path) -> None:
     for section in Section:
         window.navigator.go(Place(section, window.pages.search.query() if section is Section.RELEVANCE else None))
         _wait(lambda: backend.idle)
+    window.commands[Id.GUIDE].trigger()
     window.commands[Id.ABOUT].trigger()
 
 

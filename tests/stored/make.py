@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from inlier.engine.api import Library
 from inlier.engine.store import decisions
+from inlier.engine.store.changes import deciding
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent))
@@ -36,7 +37,7 @@ with TemporaryDirectory() as temporary:
         library.topics.learn()
         library.dismiss(*library.duplicates())
         (kept / "coffee.descriptor").write_bytes(library.descriptor(photos / "coffee.jpg", "2k"))
-        with decisions.deciding(library._store) as writer:
+        with deciding(library._store) as writer:
             decisions.move_paths(writer, os.fsencode(photos), b"/photos")
         samples.run_sql(library, "VACUUM")  # so that no free page keeps the temporary paths
     shutil.make_archive(str(HERE / sys.argv[1]), "zip", kept)
