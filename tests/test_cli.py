@@ -12,7 +12,7 @@ import pytest
 from inlier.cli.app import COMMANDS, with_command, with_wildcards_filled
 from inlier.cli.main import main
 from inlier.resources import FOLDER
-from samples import crop, jpeg, photo, save, write_pages
+from samples import OTHER_VIEW, crop, fill, jpeg, photo, save, write_pages
 
 
 @pytest.fixture
@@ -233,3 +233,41 @@ def test_pages_in_results_and_the_switch_for_pdfs(inlier, tmp_path, query, quick
     assert inlier("disable", "pdfs", "--json")[1] == [{"feature": "pdfs", "enabled": False}]
     inlier("index")
     assert "Not indexed: 1 .pdf" in inlier("status")[1]
+
+
+@pytest.fixture
+def photos(inlier, tmp_path, quick):
+    fill(tmp_path / "photos", ["cat", "coffee", "motorcycle"])
+    save(photo(OTHER_VIEW), tmp_path / "photos" / "other view.jpg")
+    inlier("index", tmp_path / "photos")
+    return tmp_path / "photos"
+
+
+def test_album_commands(inlier, photos, tmp_path):
+    inlier("album", "add", "Bikes", photos / "motorcycle.jpg", photos / "cat.jpg")
+    inlier("album", "remove", "bikes", photos / "cat.jpg")
+    _, (more,), _ = inlier("album", "more", "Bikes", "--add", "--json")
+    inlier("album", "rename", "Bikes", "=Machines")
+    assert inlier("album", "list", "--json")[1] == [{"name": "=Machines", "photos": 2}]
+    assert inlier("album", "show", "=Machines")[1].splitlines() == [str(photos / "motorcycle.jpg"), more["path"]]
+    assert len(inlier("album", "copy", "=Machines", tmp_path / "out", "--json")[1][0]["copied"]) == 2
+    assert "not one of the library's photos" in inlier("album", "add", "Other", tmp_path / "out")[2]
+    inlier("album", "delete", "=Machines")
+    code, _, problem = inlier("album", "show", "=Machines")
+    assert code == 1 and "There is no album" in problem
+
+
+def test_review_commands(inlier, photos, query, tmp_path):
+    assert "Matched: 1," in inlier("review", "new", query.parent)[2]
+    inlier("review", "reject", "asked", query, photos / "coffee.jpg")
+    _, (searched,), _ = inlier("search", query, "--json")
+    assert (searched["outcome"], searched["matches"][0]["decision"]) == ("not found", "rejected")
+    inlier("review", "accept", "asked", query, photos / "cat.jpg")
+    inlier("review", "show", "asked", "--csv", tmp_path / "out.csv")
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [Path(row["path"]).name for row in rows if row["decision"]] == ["cat.jpg", "coffee.jpg"]
+    inlier("review", "none", "asked", query)
+    assert inlier("review", "show", "asked", "--json")[1][0]["confirmed_none"]
+    inlier("review", "clear", "asked", query)
+    assert "0 of 1 decided" in inlier("review", "resume", "asked")[2]
+    assert "is not in the review" in inlier("review", "none", "asked", photos / "cat.jpg")[2]

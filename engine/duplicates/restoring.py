@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+import platformdirs
+
 from inlier.engine.digest import digest_of
 from inlier.engine.results import Trashed
 from inlier.engine.store import trashed
@@ -31,7 +33,7 @@ def _restore(store: Store, item: Trashed) -> str | None:
         digest = trashed.hash_of(reader, item.id)
     try:
         if digest and not _holds(item.path, digest):  # or it is back already
-            _bring_back(item, digest)
+            _bring_back(item, item.in_trash or _search_for(store, item, digest), digest)
     except OSError as error:
         return f"{item.path} was not restored: {error.strerror or error}."
     with store.writing() as writer:
@@ -39,16 +41,26 @@ def _restore(store: Store, item: Trashed) -> str | None:
     return None
 
 
-def _bring_back(item: Trashed, digest: bytes) -> None:
-    if item.in_trash is None:
+def _search_for(store: Store, item: Trashed, digest: bytes) -> Path | None:
+    """A crash just after the move leaves its place unknown. Look in the usual trash, and wherever others went."""
+    with store.reading() as reader:
+        taken = trashed.places(reader)
+    usual = platformdirs.user_data_path() / "Trash" / "files", Path.home() / ".Trash"
+    files = (file for folder in {*usual, *(place.parent for place in taken)} for file in folder.glob("*"))
+    alike = (file for file in files if file not in taken and file.is_file() and file.stat().st_size == item.size)
+    return next((file for file in alike if _holds(file, digest)), None)
+
+
+def _bring_back(item: Trashed, in_trash: Path | None, digest: bytes) -> None:
+    if in_trash is None:
         raise OSError("its place in the trash is unknown, so look for it there")
-    if not _holds(item.in_trash, digest):  # once the trash has been emptied, another file may get its name there
+    if not _holds(in_trash, digest):  # once the trash has been emptied, another file may get its name there
         raise OSError("it is no longer in the trash, or its disk is not connected")
     if os.path.lexists(item.path):
         raise OSError("another file has its name now")
     item.path.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(item.in_trash, item.path)
-    if note := _note_about(item.in_trash):
+    shutil.move(in_trash, item.path)
+    if note := _note_about(in_trash):
         with suppress(OSError):
             note.unlink()
 

@@ -17,8 +17,8 @@ def advice_on(description: Description, region: Region | None) -> Advice:
     """`description` is of the whole picture."""
     kept, size = description.positions[:STORED_FEATURES], np.array([description.width, description.height])
     if region is None:
-        count = len(description.positions)
-        return Advice(count, count < _FEWEST_IN_PICTURE, _fullest_box(kept, size, _USUAL_BOX * size, _FEWEST_IN_BOX))
+        count, sides = len(description.positions), np.minimum(_USUAL_BOX * size.prod() ** 0.5, size)
+        return Advice(count, count < _FEWEST_IN_PICTURE, _fullest_box(kept, size, sides, _FEWEST_IN_BOX))
     count = _count_in(region, kept)
     sides = np.clip([region.width, region.height], _SMALLEST_BOX * size, size)
     return Advice(count, count < _FEWEST_IN_BOX, _fullest_box(kept, size, sides, _CLEARLY_BETTER * count))
@@ -27,7 +27,7 @@ def advice_on(description: Description, region: Region | None) -> Advice:
 def _fullest_box(positions: np.ndarray, size: np.ndarray, sides: np.ndarray, least: int) -> Region | None:
     """Place a box where it holds the most details, if those are enough."""
     grid, _, _ = np.histogram2d(positions[:, 1], positions[:, 0], _CELLS, [(0, size[1]), (0, size[0])])
-    across, down = np.rint(sides / size * _CELLS).astype(int).tolist()
+    across, down = np.rint(sides / size * _CELLS).astype(int).clip(1).tolist()
     counts = cv2.matchTemplate(grid.astype(np.float32), np.ones((down, across), np.float32), cv2.TM_CCORR)
     corner = np.array(cv2.minMaxLoc(counts)[3]) * size / _CELLS
     box = Region(*corner.astype(int).tolist(), *np.minimum(sides, size - corner).astype(int).tolist())

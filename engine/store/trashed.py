@@ -33,8 +33,9 @@ def hash_of(reader: Reader, number: int) -> bytes | None:
     return reader.value("SELECT hash FROM trashed WHERE id = ?", number)
 
 
-def latest(reader: Reader) -> int:
-    return reader.value("SELECT max(id) FROM trashed") or 0
+def places(reader: Reader) -> set[Path]:
+    """Give the known places of files in the trash."""
+    return set(map(as_path, reader.column("SELECT in_trash FROM trashed WHERE in_trash NOT NULL")))
 
 
 def history(reader: Reader) -> list[Trashed]:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from inlier.engine.api import Photo
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.pages.page import Page, show_body, viewing_of
 from inlier.gui.state.places import Section, Subject, Viewing
 from inlier.gui.state.session import Session
 from inlier.gui.widgets import dialogs
@@ -94,7 +94,7 @@ class AlbumPage(Page):
         for widget in (self.offers, self.add):
             widget.setVisible(bool(offered))
         self.news.setText(phrases.count(len(offered), "new match", "new matches") if offered else "No new match")
-        self._body.setCurrentWidget(self.grid if photos else self.message)
+        show_body(self._body, self.grid if photos else self.message, self)
         if photos is None:
             self.message.say("image-album", "", "")
         else:

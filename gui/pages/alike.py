@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 from inlier.engine.api import Network, Photo
 from inlier.gui import phrases
 from inlier.gui.pages.offers import NetworkOffer
-from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.pages.page import Page, show_body, viewing_of
 from inlier.gui.state.places import Section, Subject, Viewing
 from inlier.gui.state.session import Session
 from inlier.gui.widgets.cards import card_of_photo
@@ -57,7 +57,7 @@ class AlikePage(Page):
             self.grid.fill(photos, photos.index(current) if current in photos else None)
         self.offer.setVisible(is_off)
         self._bar.setVisible(bool(photos))
-        self._body.setCurrentWidget(self.grid if photos else self.message)
+        show_body(self._body, self.grid if photos else self.message, self)
         if is_off:
             self.message.say("image-search-outline", "This needs lookalikes", "Switch them on above.")
         elif self._state.problem:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from inlier.engine.api import Comparison, DuplicateGroup, Match, Member, Photo, Role, printable
 from inlier.gui import phrases
-from inlier.gui.pages.page import Mapped, Page, viewing_of
+from inlier.gui.pages.page import Mapped, Page, show_body, viewing_of
 from inlier.gui.state.duplicates import Entry, Narrowing
 from inlier.gui.state.places import Section, Subject, Viewing
 from inlier.gui.state.session import Session
@@ -56,7 +56,7 @@ def _question_about(spares: Sequence[Member]) -> tuple[str, str]:
     promise = "A file goes only if it is unchanged, and so is the copy that stays."
     if companions:
         along = phrases.count(companions, "sidecar or film", "sidecars or films")
-        promise += f" Equal copies also stay of {along}, which will go too."
+        promise += f" {along} will go too, since equal ones stay."
     return "\n\n".join((question, "\n".join(folders), promise)), printable("\n".join(sorted(files)))
 
 
@@ -161,9 +161,7 @@ class DuplicatesPage(Page):
             counts.append(_UNFINISHED)
         self.summary.setText(" · ".join(counts))
         if wanted is not self._body.currentWidget():
-            self._body.setCurrentWidget(wanted)
-            if self.isVisible():
-                self.list.setFocus()
+            show_body(self._body, wanted, self)
             self.changed.emit()
 
     def _narrow(self) -> None:

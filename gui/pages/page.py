@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTreeView, QWidget
 
 from inlier.engine.api import DuplicateGroup, Lookup, Match, Photo
 from inlier.gui.state.places import Query, Section, Subject, Viewing
@@ -104,3 +104,12 @@ def viewing_of(view: PictureList, photo_of: Callable[[Any], Photo] | None = None
             view.scrollTo(view.currentIndex())
 
     return Viewing(Mapped(items, photo_of) if photo_of else items, max(start, 0), leave) if view.selected() else None
+
+
+def show_body(stack: QStackedWidget, body: QWidget, page: Page) -> None:
+    """Turn to another part of a page. It takes the focus, unless the user is typing or is in the sidebar."""
+    if stack.currentWidget() is not body:
+        is_busy = isinstance(page.window().focusWidget(), QLineEdit | QTreeView)
+        stack.setCurrentWidget(body)
+        if page.isVisible() and not is_busy:
+            page.setFocus()

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLineEdit, QSizePolicy, QStackedWidget
 
 from inlier.engine.api import Network, Photo
 from inlier.gui import phrases
 from inlier.gui.pages.offers import NetworkOffer
-from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.pages.page import Page, show_body, viewing_of
 from inlier.gui.state.photos import MOST_FOUND, Order
 from inlier.gui.state.places import Section, Subject, Viewing
 from inlier.gui.state.session import Session
@@ -18,13 +19,14 @@ from inlier.gui.system.preferences import preferences
 from inlier.gui.widgets import dialogs, icons, theme
 from inlier.gui.widgets.cards import card_of_photo
 from inlier.gui.widgets.controls import Choice, Line, Offer, push_button, slider
-from inlier.gui.widgets.layout import column, row
+from inlier.gui.widgets.layout import column, fill_layout, row
 from inlier.gui.widgets.lists import USUAL_TILE, PictureGrid
 from inlier.gui.widgets.messages import Message, Notice
 from inlier.gui.widgets.scrubber import Scrubber
 
 _DECLINED, _ORDER, _TILE = "declined_networks", "order", "tile"  # preferences
 _TILES = 96, 420  # points
+_ROOM_FOR_TWO = 900  # points, for the offers of both networks side by side
 _KEPT_SELECTED = 1000  # photos; a larger selection is dropped when the library changes
 
 
@@ -69,7 +71,10 @@ class PhotosPage(Page):
         self._weak_part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.offers = {network: NetworkOffer(session.networks, network) for network in Network}
         self.not_now = push_button("Not Now", self._decline)
-        self._offer_bar = row(*self.offers.values(), self.not_now, name="bar", margins=(0, 0))
+        self._offer_parts = QBoxLayout(QBoxLayout.Direction.LeftToRight, both := QFrame())
+        fill_layout(self._offer_parts, self.offers.values(), (0, 0), 0)
+        self._offer_bar = row(both, self.not_now, name="bar", margins=(0, 0))
+        both.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._offer_bar.setContentsMargins(0, 0, 14, 0)
         self._declined = bool(preferences().value(_DECLINED, False, bool))
         column(self._bar, self.notice, self._offer_bar, self._body, self._weak_part, on=self)
@@ -111,6 +116,12 @@ class PhotosPage(Page):
     def edit_filter(self) -> None:
         self.filter.setFocus()
         self.filter.selectAll()
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        directions = QBoxLayout.Direction
+        self._offer_parts.setDirection(
+            directions.LeftToRight if self.width() > _ROOM_FOR_TWO else directions.TopToBottom
+        )
 
     def _choose_order(self, order: str) -> None:
         preferences().setValue(_ORDER, order)
@@ -189,7 +200,7 @@ class PhotosPage(Page):
     def _explain(self) -> None:
         catalogue, shown, say = self._catalogue.current, self._state.shown, self.message.say
         self._bar.setVisible(bool(catalogue and catalogue.photos))
-        self._body.setCurrentWidget(self._photos if shown.photos else self.message)
+        show_body(self._body, self._photos if shown.photos else self.message, self)
         self._weak_part.setVisible(bool(shown.weak))
         self._tell_of_offline()
         self._make_offers()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from inlier.engine.api import Photo
 from inlier.gui import phrases
@@ -27,7 +27,9 @@ class PhotoPicker(Form):
         wanted.fill([query])
         wanted.setEnabled(False)
         question = column(Label(f"Which photo matches {phrases.name(query)}?", bold=True), field, gap=8)
-        super().__init__(parent, "Assign", lambda: then(grid.current()), row(wanted, question, margins=(0, 0)), grid)
+        head = row(wanted, question, margins=(0, 0))
+        head.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        super().__init__(parent, "Assign", lambda: then(grid.current()), head, grid)
         self.grid, self.filter, self._session = grid, field, session
         field.setAccessibleName("Search by words")
         field.setPlaceholderText("Search by name, keyword, year or camera")

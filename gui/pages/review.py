@@ -4,13 +4,13 @@ from bisect import bisect_left
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
 from inlier.engine.api import Decision, Lookup, Match, Outcome, Photo, Region, printable
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page, viewing_of
+from inlier.gui.pages.page import Page, show_body, viewing_of
 from inlier.gui.pages.picker import PhotoPicker
 from inlier.gui.state.places import Place, Query, Search, Section, Subject, Viewing
 from inlier.gui.state.session import Session
@@ -23,11 +23,18 @@ from inlier.gui.widgets.messages import Message, Notice
 
 _OUTCOMES = list(Outcome)
 _ICON = "checkbox-multiple-marked-outline"
-_CANDIDATE_TILE = 84
+_CANDIDATE_TILE = 96
 
 
 def _card_of_candidate(match: Match) -> Card:
-    return Card(match.photo, (phrases.finding(match), phrases.place(match.path)), phrases.decided(match))
+    lines = phrases.finding(match), phrases.place(match.path)
+    return Card(match.photo, lines, phrases.decided(match), title=_standing(match))
+
+
+def _standing(match: Match) -> str:
+    if match.verified or match.decision in (None, Decision.NONE):
+        return phrases.VERDICTS[match.verdict]
+    return "Not a match" if match.decision is Decision.REJECTED else "Your choice"
 
 
 def _shown_first(lookup: Lookup) -> Match | None:
@@ -75,8 +82,12 @@ class ReviewPage(Page):
     def _connect(self) -> None:
         # A button's own shortcut clicks a moment later, when a quick reviewer has moved on.
         keys = {"Y": self.accept.click, "N": self.reject.click, "X": self.none.click, "A": self.assign.click}
-        for key, handler in (keys | {"Left": partial(self._step, -1), "Right": partial(self._step, 1)}).items():
+        for key, handler in keys.items():
             QShortcut(QKeySequence(key), self._both).activated.connect(handler)
+        for key, by in (("Left", -1), ("Right", 1)):
+            step = QShortcut(QKeySequence(key), self.list)
+            step.setContext(Qt.ShortcutContext.WidgetShortcut)
+            step.activated.connect(partial(self._step, by))
         self.tabs.chosen.connect(self._choose_outcome)
         self.list.moved.connect(self._show_selected)
         self.list.opened.connect(partial(self._search, None))
@@ -119,8 +130,8 @@ class ReviewPage(Page):
         assert lookup
         path, badges = Path(lookup.query), ("decided",) if lookup.is_decided else ()
         if match := _shown_first(lookup):
-            verdict = phrases.VERDICTS[match.verdict] if match.verified or not match.decision else "Your choice"
-            return Card(path, (f"{verdict} {phrases.within(match.position)}".strip(), phrases.name(match.path)), badges)
+            standing = f"{_standing(match)} {phrases.within(match.position)}".strip()
+            return Card(path, (standing, phrases.name(match.path)), badges)
         return Card(path, (phrases.place(path.parent),), badges)
 
     def _search(self, region: Region | None) -> None:
@@ -147,17 +158,19 @@ class ReviewPage(Page):
             PhotoPicker(self, self._session, Path(lookup.query), assign).open()
 
     def _start_over(self) -> None:
+        """Begin at the first picture that awaits a decision."""
         self.list.fill([])
         self._refill()
+        lookups = (self._state.lookups[at] for at in self.list.items)
+        if first := next((row for row, lookup in enumerate(lookups) if lookup and not lookup.is_decided), 0):
+            self.list.go_to(first)
 
     def _choose_outcome(self, index: int) -> None:
-        self._state.outcome = _OUTCOMES[index]
+        self._state.chosen = _OUTCOMES[index]
         self._start_over()
 
     def _refill(self) -> None:
         state, counts = self._state, self._state.counts
-        if counts.total() == 1:  # the first has come
-            (state.outcome,) = counts
         with QSignalBlocker(self.tabs):
             self.tabs.buttons[_OUTCOMES.index(state.outcome)].setChecked(True)
         for button, outcome in zip(self.tabs.buttons, _OUTCOMES, strict=True):
@@ -192,10 +205,7 @@ class ReviewPage(Page):
 
     def _choose_body(self) -> None:
         state, say, choose = self._state, self.message.say, ("Choose a Folder…", self.lookups_wanted.emit)
-        if self._body.currentWidget() is not (wanted := self._both if self.list.items else self.message):
-            self._body.setCurrentWidget(wanted)
-            if self.isVisible():
-                self.list.setFocus()
+        show_body(self._body, self._both if self.list.items else self.message, self)
         if self._is_inviting or not (state.review or state.task.running or state.problem):
             text = "Drop several pictures or a folder, to see which of them are in your library. It is saved as you go."
             say(_ICON, "Look up many at once", text, choose)
@@ -228,7 +238,7 @@ class ReviewPage(Page):
             searched = phrases.count(lookup.results.searched, "photo")
             headline = "You said that none matches" if lookup.is_decided else f"No match in {searched}"
             self.comparison.say(headline, lookup.note or "The nearest photos are below. Return shows more.")
-        elif lookup and match and match is lookup.candidate and lookup.note and not match.doubt:
+        elif lookup and match is lookup.candidate and match and lookup.note and not match.doubt:
             self.comparison.say(phrases.finding(match), f"{lookup.note} {phrases.grounds(match)}")
         for button in (self.accept, self.reject):
             button.setEnabled(match is not None)

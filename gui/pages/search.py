@@ -1,6 +1,7 @@
 """One search: its results, and why each of them matched."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -17,13 +18,13 @@ from inlier.gui.system.preferences import preferences
 from inlier.gui.viewers.comparison import ComparisonView
 from inlier.gui.widgets import icons
 from inlier.gui.widgets.cards import card_of_match
-from inlier.gui.widgets.controls import Choice, Copyable, Line, toggle
+from inlier.gui.widgets.controls import Choice, Copyable, Headline, Line, toggle
 from inlier.gui.widgets.layout import column, row, split
 from inlier.gui.widgets.lists import PictureList
 from inlier.gui.widgets.messages import Message, Notice
 
 _AS_GRID = "results_as_grid"  # a preference
-_TILE = 132
+_TILE = 116
 
 
 def _headings(matches: list[Match]) -> list[Heading]:
@@ -47,7 +48,7 @@ class SearchPage(Page):
         self._choose_picture = "Choose a Picture…", self.pictures_wanted.emit
         self.list = PictureList("Results", self._backend.thumbnails, card_of_match)
         self.comparison = ComparisonView(self._backend)
-        self.headline, self._count = Line(scale=1.2, bold=True), Line(muted=True)
+        self.headline, self._count = Headline(), Line(muted=True)
         self.folders, self.dates = Choice("Filter by folder"), Choice("Filter by date")
         self.message, self.waiting, self.notice, self.part = Message(), Message(), Notice(), Notice()
         self.place = Copyable("Where was this taken?", "bar")
@@ -63,6 +64,7 @@ class SearchPage(Page):
         self._networks, self.offer = session.networks, NetworkOffer(session.networks, Network.LOOKALIKES, narrow=True)
         self.offer.setObjectName("foot")
         self.progress, self.advice = Notice(), Notice()
+        self.part.setObjectName("bar")  # it is no warning
         notices = self.part, self.advice, self.notice, self.progress
         self._results = column(head, self.place, *notices, self.list, self.offer, self._filters)
         self._side, self._body = QStackedWidget(), QStackedWidget()
@@ -149,8 +151,10 @@ class SearchPage(Page):
             return
         better = advice.better_box if search.region else None
         lack = ""
-        if advice.too_few and not results.little_detail:
-            lack = f"The {'box' if search.region else 'picture'} has too little detail to find much."
+        if search.region and (advice.too_few or results.little_detail):
+            lack = "The box has too little detail."
+        elif advice.too_few and not results.little_detail:
+            lack = "The picture has too little detail to find much."
         offer = ("Try It", partial(self._search_part, better)) if better else None
         self.advice.say(f"{lack} {'The dashed box has more detail.' if better else ''}".strip(), offer)
         self.comparison.pair.suggest(better)
@@ -183,10 +187,11 @@ class SearchPage(Page):
         self.advice.say("")
         self.comparison.pair.suggest(None)
         self.place.offer("{:.5f}, {:.5f}".format(*place) if (place := results.place) else "")
-        self.notice.say(Lookup("", results).caveat, ("Retry", self._state.run_again) if results.unfinished else None)
-        self.part.say(
-            "Only the box was searched." if search.region else "", ("Clear", partial(self._search_part, None))
-        )
+        caveat = Lookup(
+            "", replace(results, little_detail=False) if search.region else results
+        ).caveat  # see the advice
+        self.notice.say(caveat, ("Retry", self._state.run_again) if results.unfinished else None)
+        self.part.say("Only the box" if search.region else "", ("Clear", partial(self._search_part, None)))
         self.progress.say(results.coverage.note if results.coverage else "")
         self._offer_lookalikes()
         self._offer_filters()
@@ -203,13 +208,16 @@ class SearchPage(Page):
                 self._count.setText("Add a folder of photos.")
             elif self.comparison.of_descriptor:
                 self._count.setText("The picture itself may find more.")
+            elif self._state.search and self._state.search.region:
+                self._count.setText("Try another box.")
             else:
                 self._count.setText("Try a box round one part of it.")
         self.changed.emit()
 
     def _offer_lookalikes(self) -> None:
         """They help most where nothing matches."""
-        would_help = not self.comparison.of_descriptor and not any(match.verified for match in self._state.found)
+        is_whole = not (self.comparison.of_descriptor or (self._state.search and self._state.search.region))
+        would_help = is_whole and not any(match.verified for match in self._state.found)
         self.offer.setVisible(would_help and self._networks.can_be_offered(Network.LOOKALIKES))
 
     def _offer_filters(self) -> None:

@@ -1,5 +1,6 @@
 """What the library is busy with, at the foot of the sidebar."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from inlier.engine.api import Progress
@@ -20,6 +21,7 @@ class Activity(QFrame):
         self.stage, self.amount, self.pace = Line(bold=True), Line(scale=0.92, muted=True), Line(scale=0.92, muted=True)
         self._bar = progress_bar("Indexing")
         self.pause = push_button("Pause", self._task.toggle_pause)
+        self.pause.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # its command has a key, and Tab should lead to the page
         head = row(column(self.stage, self.amount), self.pause, margins=(0, 0))
         column(head, self._bar, self.pace, on=self, margin=12, gap=7)
         for signal in (self._task.changed, self._catalogue.changed, self._backend.became_ready):

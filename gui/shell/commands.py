@@ -219,7 +219,7 @@ class Commands:
                 Id.REMOVE_FROM_ALBUM,
                 "Remove from Album",
                 self.shelving.remove,
-                ["Del", "Backspace"],
+                ["Del", "Ctrl+Backspace"],
             ),
             self._not_a_match(),
             None,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QMainWindow, QMenu, QSplitter
+from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QMenu, QSplitter
 
 from inlier.engine.api import CopyReport, Library, default_location
 from inlier.gui import phrases
@@ -22,18 +22,19 @@ from inlier.gui.shell.saving import Saving
 from inlier.gui.shell.sharing import Sharing
 from inlier.gui.shell.shelving import Shelving
 from inlier.gui.shell.sidebar import Sidebar
+from inlier.gui.shell.toolbar import Toolbar
 from inlier.gui.state.places import Place, Section
 from inlier.gui.state.session import Session
 from inlier.gui.system.preferences import preferences, remember_library
 from inlier.gui.widgets import theme
-from inlier.gui.widgets.controls import Line, push_button, tool_button
+from inlier.gui.widgets.controls import tool_button
 from inlier.gui.widgets.layout import STRETCH, column, row, split
 from inlier.gui.widgets.lists import PictureList
 from inlier.gui.widgets.messages import Notice, Toast
 
 _SAVING_DELAY_MS = 50  # so that the first paint need not wait for the disk
 _NOTICE_MS = 15_000
-_IN_THE_BAR = Id.OPEN, Id.REVEAL, Id.ADD_TO_ALBUM, Id.EXPORT_CSV, Id.RELEVANCE
+_SMALLEST = QSize(780, 480)  # so that it fits 800 x 500 with its frame
 _FOR_THE_SIDEBAR = (
     (Id.RENAME, Id.DELETE),
     (Id.RELOCATE, Id.PRUNE, Id.EXCLUDE, Id.INCLUDE, Id.REMOVE),
@@ -51,7 +52,7 @@ class Window(QMainWindow):
         self.pages, self.activity = Pages(session), Activity(session)
         self.sidebar = Sidebar(session.catalogue, session.shelf)
         self.notice, self.damage, self.side = Notice(), Notice(), QFrame()
-        self._title, self._notice_timer = Line(scale=1.1, bold=True), QTimer(self, interval=_NOTICE_MS, singleShot=True)
+        self._notice_timer = QTimer(self, interval=_NOTICE_MS, singleShot=True)
         self.navigator = Navigator(session, self.pages)
         self.intake = Intake(self, session, self.navigator, self.say)
         self.folders, self.libraries = Folders(self, backend), Libraries(self, backend)
@@ -66,8 +67,10 @@ class Window(QMainWindow):
         is_default = library.location == default_location().resolve()
         self.setWindowTitle("Inlier" if is_default else f"{phrases.name(library.location)} – Inlier")
         self.setAcceptDrops(True)
+        self.setMinimumSize(_SMALLEST)
         self._restore()
         self.navigator.go(Place(Section.PHOTOS))
+        self.pages.setFocus()  # or the sidebar would get it, since the photos have yet to show
         QTimer.singleShot(_SAVING_DELAY_MS, self, partial(remember_library, library.location))
 
     def say(self, text: str) -> None:
@@ -105,18 +108,8 @@ class Window(QMainWindow):
         self.side.setObjectName("side")
         self.side.setMinimumWidth(180)
         column(row(self.sidebar, margins=(0, 8)), add, self.activity, on=self.side)
-        search = push_button(commands[Id.SEARCH].text(), commands[Id.SEARCH].trigger, primary=True)
-        for button in (search, self.activity.pause):  # their commands have keys, and Tab should lead to the page
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        bar = row(
-            *(tool_button(commands[name]) for name in (Id.SIDEBAR, Id.BACK, Id.FORWARD)),
-            self._title,
-            *(tool_button(commands[name]) for name in _IN_THE_BAR),
-            search,
-            name="bar",
-            margins=(10, 7),
-        )
-        stage = column(bar, self.damage, self.notice, self.pages)
+        self.toolbar = Toolbar(commands)
+        stage = column(self.toolbar, self.damage, self.notice, self.pages)
         self.toast = Toast(stage)
         self.setCentralWidget(split("sidebar", self.side, stage, 210))
 
@@ -138,6 +131,7 @@ class Window(QMainWindow):
             signal.connect(self._reflect)
         for signal in (session.shelf.changed, session.decisions.stacks_changed):
             signal.connect(self._reflect)
+        session.decisions.changed.connect(self.toast.hide)  # or its Undo would take back a later decision
         session.decisions.made.connect(lambda news: self.toast.say(news, ("Undo", session.decisions.undo)))
         session.decisions.told.connect(self.tell)
         session.duplicates.refused.connect(lambda problems: self.say(phrases.some(problems)))
@@ -171,11 +165,13 @@ class Window(QMainWindow):
         self.say(phrases.some([f"{file.path} was not copied: {file.reason}." for file in report.skipped]))
 
     def _choose_place(self, place: Place) -> None:
+        """After a click the keys go to the page. With the arrow keys, the user goes on through the sidebar."""
         self.navigator.choose(place)
-        self.sidebar.setFocus()
+        if not QApplication.mouseButtons():
+            self.sidebar.setFocus()
 
     def _reflect(self) -> None:
-        self._title.setText(self.navigator.page.title())
+        self.toolbar.title.setText(self.navigator.page.title())
         self.commands.enable()
 
     def _offer_repair(self) -> None:

@@ -77,8 +77,12 @@ class Decisions(QObject):
 
     def record(self, step: Step, news: str) -> None:
         """Note something that has been done elsewhere."""
-        self._submit(partial(self._push, step), lambda _: self._finish(step.matter), step.matter)
-        self.made.emit(news)
+
+        def done(_: None) -> None:
+            self._finish(step.matter)
+            self.made.emit(news)
+
+        self._submit(partial(self._push, step), done, step.matter)
 
     def undo(self) -> None:
         self._move(self._done, self._undone, "Undone")

@@ -31,7 +31,7 @@ class ReviewState(QObject):
         self.review: Review | None = None
         self.lookups: list[Lookup | None] = []  # as they were at the last signal
         self.problem = ""  # why none could be opened
-        self.outcome = Outcome.MATCHED  # whose lookups are listed
+        self.chosen: Outcome | None = None  # until the user chooses, or decides
         self._is_outdated = False
         decisions.changed.connect(self._follow_decision)
         catalogue.changed.connect(self._follow_library)
@@ -47,13 +47,15 @@ class ReviewState(QObject):
         return Counter(lookup.outcome for lookup in self.lookups if lookup)
 
     @property
-    def listed(self) -> list[int]:
-        """The places of the lookups that have the chosen outcome."""
-        return [at for at, lookup in enumerate(self.lookups) if lookup and lookup.outcome is self.outcome]
+    def outcome(self) -> Outcome:
+        """Whose lookups are listed."""
+        return self.chosen or next(filter(self.counts.__getitem__, Outcome), Outcome.MATCHED)
 
     @property
-    def is_opening(self) -> bool:
-        return self.task.running and not self.review
+    def listed(self) -> list[int]:
+        """The places of the lookups that have the chosen outcome."""
+        outcome = self.outcome
+        return [at for at, lookup in enumerate(self.lookups) if lookup and lookup.outcome is outcome]
 
     def start(self, paths: list[Path]) -> None:
         self._open(partial(self._backend.library.reviews.create, paths))
@@ -72,6 +74,7 @@ class ReviewState(QObject):
 
     def decide(self, lookup: Lookup, photo: Photo | None, decision: Decision) -> None:
         if lookup.results:
+            self.chosen = self.outcome
             work = partial(self._backend.library.decide, lookup.results, photo, decision)
             self._decisions.make(_LABELS[decision], Matter.MATCHES, work)
 
@@ -82,8 +85,7 @@ class ReviewState(QObject):
 
     def _begin(self, review: Review) -> None:
         self.review, self.lookups = review, list(review.lookups)
-        counts = self.counts
-        self.outcome = next((each for each in (Outcome.NEEDS_A_LOOK, *Outcome) if counts[each]), Outcome.MATCHED)
+        self.chosen = Outcome.NEEDS_A_LOOK if self.counts[Outcome.NEEDS_A_LOOK] else None
         self._shelf.read()
         self._run()
         self.opened.emit()

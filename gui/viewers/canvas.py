@@ -41,7 +41,7 @@ class Canvas(QWidget):
         self.setAccessibleName(name)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMinimumSize(240, 160)
+        self.setMinimumSize(240, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def set_bitmaps(self, *bitmaps: Bitmap) -> None:
@@ -196,4 +196,5 @@ def draw_tag(painter: QPainter, picture: QRectF, text: str, right: bool = False)
     painter.setPen(COLOURS["muted"])
     side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
     place = QRectF(picture.left(), picture.top() - 22, picture.width(), 20)
-    painter.drawText(place, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(place.width()) + 2 * MARGIN)
+    painter.drawText(place, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, fitted)

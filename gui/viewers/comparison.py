@@ -16,7 +16,7 @@ from inlier.gui.viewers.bitmap import Bitmap
 from inlier.gui.viewers.canvas import Canvas
 from inlier.gui.viewers.matched_details import MatchedDetails
 from inlier.gui.viewers.pair import PairCanvas, link_of
-from inlier.gui.widgets.controls import Line, Segments, toggle
+from inlier.gui.widgets.controls import Headline, Line, Segments, toggle
 from inlier.gui.widgets.layout import Wrapping, column, row
 from inlier.gui.work.backend import Backend
 
@@ -36,10 +36,10 @@ class ComparisonView(QWidget):
         self._query: Bitmap | None = None
         self._photo: Bitmap | None = None
         self.pair, self.aligned = PairCanvas(backend.drawing), AlignedCanvas(backend.drawing)
-        self.headline, self.detail = Line(scale=1.2, bold=True), Line(muted=True)
+        self.headline, self.detail = Headline(), Line(muted=True)
         self.modes = Segments(Mode)
         self.lines, self.rejected = toggle("Lines"), toggle("Rejected")
-        self.relevance = toggle("Relevance")
+        self.relevance = toggle("Relevant Details")
         self.relevance.setToolTip("Circle each picture’s best details: large and yellow is best. Filled ones match.")
         self._describe: Any = lru_cache(_DESCRIPTIONS_KEPT)(backend.library.describe)
         self.lines.setChecked(True)

@@ -12,6 +12,7 @@ from inlier.gui.viewers.pane import Pane
 from inlier.gui.viewers.relevance import Marks, colour_of
 
 _SHOWN = 120  # more would hide a picture that has half the view
+_ROOMY = 900  # points; on a smaller picture the circles shrink
 _SAME_SPOT = 1 / 400  # of the picture's longer side; stored positions are rounded
 
 
@@ -35,7 +36,8 @@ class MatchedDetails:
         """Inliers are filled, and lie on top."""
         marks = self.marks
         centres = pane.to_screen(marks.description.positions[marks.kept])
-        circles = np.column_stack([self.is_inlier, marks.strengths, centres, 0.6 * marks.radii + 1])
+        radii = 1.5 + marks.radii * min(max(pane.shown.width(), pane.shown.height()) / _ROOMY, 1)
+        circles = np.column_stack([self.is_inlier, marks.strengths, centres, radii])
         for is_inlier, strength, x, y, radius in sorted(circles[pane.holds(centres)].tolist()):
             colour = colour_of(strength)
             painter.setBrush(colour if is_inlier else Qt.BrushStyle.NoBrush)

@@ -59,7 +59,7 @@ class Marks:
 
     @property
     def radii(self) -> np.ndarray:
-        return 2.5 + 10 * self.strengths**2
+        return 2.5 + 10 * self.strengths**4
 
 
 def colour_of(strength: float) -> QColor:

@@ -71,12 +71,12 @@ class CardPainter:
             painter.setPen(COLOURS["muted" if at else "text"])
             draw_line(painter, line, text)
             line.translate(0, 18)
-        self._badges(painter, line.left(), line.top() + 1, card.badges)
+        self._badges(painter, line.adjusted(0, 1, 0, 0), card.badges)
 
     def tile(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
         self.selection(painter, rect.adjusted(1, 1, -1, -1), state)
         self.thumbnail(painter, rect.adjusted(7, 7, -7, -27), card)
-        self._badges(painter, rect.left() + 11, rect.top() + 11, card.badges)
+        self._badges(painter, rect.adjusted(9, 9, -4, -27), card.badges)
         painter.setFont(self._small)
         painter.setPen(COLOURS["muted"])
         caption = QRect(rect.left() + 8, rect.bottom() - 24, rect.width() - 16, 20)
@@ -110,10 +110,14 @@ class CardPainter:
                 painter.setPen(COLOURS["line"])
         painter.drawRoundedRect(frame, 4, 4)
 
-    def _badges(self, painter: QPainter, left: int, top: int, badges: tuple[str, ...]) -> None:
+    def _badges(self, painter: QPainter, room: QRect, badges: tuple[str, ...]) -> None:
+        """They go on in another row if there is room for one."""
         painter.setFont(self._tiny)
+        left, top = room.left(), room.top()
         for badge in badges:
             pill = QRect(left, top, painter.fontMetrics().horizontalAdvance(badge) + 14, 16)
+            if pill.right() > room.right() and left > room.left() and pill.bottom() + 19 < room.bottom():
+                pill.moveTo(room.left(), top := top + 19)
             warning = badge in ("offline", "damaged", "spare", "left alone", "rejected", "not a match")
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(COLOURS["notice" if warning else "accent"])

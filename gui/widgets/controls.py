@@ -84,7 +84,9 @@ class Label(QLabel):
 
 
 class Line(Label):
-    """One line, shortened in the middle to fit."""
+    """One line, shortened to fit."""
+
+    cut = Qt.TextElideMode.ElideMiddle
 
     def __init__(self, text: str = "", scale: float = 1, bold: bool = False, muted: bool = False) -> None:
         super().__init__(text, scale, bold, muted)
@@ -99,13 +101,24 @@ class Line(Label):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_line(painter, self.rect(), self.text(), self.alignment())
+            draw_line(painter, self.rect(), self.text(), self.alignment(), self.cut)
+
+
+class Headline(Line):
+    cut = Qt.TextElideMode.ElideRight
+
+    def __init__(self) -> None:
+        super().__init__(scale=1.2, bold=True)
 
 
 def draw_line(
-    painter: QPainter, rect: QRect, text: str, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft
+    painter: QPainter,
+    rect: QRect,
+    text: str,
+    alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideMiddle,
 ) -> None:
-    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())
+    fitted = painter.fontMetrics().elidedText(text, cut, rect.width())
     painter.drawText(rect, alignment | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, fitted)
 
 

@@ -81,7 +81,8 @@ class PictureList(SectionedView):
         self.scrollTo(self.currentIndex())
 
     def refill(self, items: Sequence[Any], current: int | None = None, headings: Sequence[Heading] = ()) -> None:
-        """Show the items as they are now, without scrolling."""
+        """Show the items as they are now. It scrolls only to keep the current one in view."""
+        was_in_view = self.current() is not None and self.currentIndex().row() in self.in_view()
         scrolled, self.items = self.verticalOffset(), items
         self._model.setStringList([""] * len(items))
         self.arrange(len(items), headings)
@@ -90,6 +91,8 @@ class PictureList(SectionedView):
         else:
             self.go_to(current)
         self.verticalScrollBar().setValue(scrolled)
+        if was_in_view and self.currentIndex().row() not in self.in_view():
+            self.scrollTo(self.currentIndex())
 
     def go_to(self, row: int) -> None:
         index = self._model.index(min(max(row, 0), len(self.items) - 1))
@@ -121,10 +124,11 @@ class PictureList(SectionedView):
             self.opened.emit()
         elif event.key() == Qt.Key.Key_Space and not event.modifiers() and self.current() is not None:
             self.viewed.emit()
-        elif event.text().strip() and event.text().isprintable():
-            event.ignore()  # Qt would search every row for the letter
         else:
             super().keyPressEvent(event)
+
+    def keyboardSearch(self, _: str) -> None:
+        """Qt would search every row for the letter."""
 
     def startDrag(self, _: Qt.DropAction) -> None:
         cards = (self._describe(item) for item in self.selected())
@@ -140,7 +144,7 @@ class PictureList(SectionedView):
         if not self.tile:
             return 1, QSize(room, CARD_HEIGHT)
         columns = max(room // self.tile, 1)
-        return columns, QSize(room // columns, room // columns)
+        return columns, QSize(room // columns, min(room // columns, self.maximumHeight() - 6))
 
     def paintEvent(self, _: QPaintEvent) -> None:
         top, room = self.verticalOffset(), self.viewport().size()
@@ -173,5 +177,5 @@ class PictureGrid(PictureList):
         bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
 
     def show_one_row(self, tile: int = USUAL_TILE) -> None:
+        self.setFixedHeight(tile + 6)
         self.show_tiles(tile)
-        self.setFixedHeight(tile * 9 // 8 + 6)

@@ -96,6 +96,8 @@ class Message(QWidget):
         self.buttons = [push_button("", lambda: self._offers[0][1](), True), push_button("", self._take_second)]
         for label in (self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for button in self.buttons:
+            button.hide()
         self.bar.setFixedWidth(180)
         self._busy = row(STRETCH, self.bar, STRETCH, margins=(0, 4))
         actions = row(STRETCH, *self.buttons, STRETCH, gap=10, margins=(0, 8))

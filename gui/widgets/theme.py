@@ -57,7 +57,8 @@ QPushButton#primary {{ background: {accent}; border-color: {accent}; color: whit
 QPushButton#primary:focus, QPushButton#primary:hover {{ border-color: {text}; }}
 QComboBox::drop-down {{ border: none; width: 20px; }}
 QComboBox {{ combobox-popup: 0; selection-background-color: {accent}; selection-color: white; }}
-QComboBox QListView {{ background: {control}; border: 1px solid {line}; outline: none; }}
+QComboBoxPrivateContainer {{ background: {faint}; }}
+QComboBox QListView {{ background: {control}; margin: 1px; outline: none; }}
 QComboBox QListView::item {{ padding: 4px 6px; }}
 QComboBox QListView::item:selected {{ background: {accent}; color: white; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 2px; min-height: 5px; max-height: 5px; }}

@@ -66,6 +66,15 @@ def empty_window(open_window, tmp_path):
 
 
 @pytest.fixture
+def own_window(open_window, library, tmp_path, quick):
+    """On a few photos of its own, for tests that decide things."""
+    samples.fill(tmp_path / "photos", ["astronaut", "cat", "coffee", "motorcycle"])
+    samples.save(samples.photo(samples.OTHER_VIEW), tmp_path / "photos" / "other view.jpg")
+    library.index(tmp_path / "photos")
+    return open_window(library.location)
+
+
+@pytest.fixture
 def crop(tmp_path):
     return samples.save(samples.crop(samples.photo("astronaut"), 0.3), tmp_path / "asked" / "crop.jpg")
 

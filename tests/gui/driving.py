@@ -27,6 +27,7 @@ def click(widget, point=None):
 
 
 def click_row(view, row):
+    view.scrollTo(view.model().index(row, 0))
     click(view.viewport(), view.visualRect(view.model().index(row, 0)).center())
 
 
@@ -100,3 +101,13 @@ def pick(window, option):
         QTest.keyClick(choice, key)
     assert choice.currentText() == option
     click(dialog.findChild(QPushButton, "primary"))
+
+
+def type_name(window, name):
+    field = shown(window, QDialog).findChild(QLineEdit)
+    field.setText(name)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def select_photo(view, name):
+    click_row(view, next(row for row in range(len(view.items)) if view.card(row).path.name == name))

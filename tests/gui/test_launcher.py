@@ -9,6 +9,7 @@ from driving import choose_path, click, command
 import samples
 from inlier.engine.api import Library, Stage, default_location
 from inlier.gui.shell.launcher import Launcher
+from inlier.gui.system.inbox import Inbox
 from inlier.gui.system.preferences import recent_libraries
 from inlier.gui.work.backend import wait_for_closing
 
@@ -17,6 +18,7 @@ from inlier.gui.work.backend import wait_for_closing
 def launcher(qtbot):
     yield (launcher := Launcher())
     launcher.task.stop()
+    launcher.stop_listening()
     if launcher.main_window:
         launcher.main_window.close()
     launcher.close()
@@ -121,3 +123,14 @@ def test_library_of_a_newer_version_is_explained(launcher, until, qtbot, locatio
     assert "newer version" in launcher.message.text.text()
     with qtbot.waitSignal(launcher.gave_up):
         click(launcher.message.buttons[1])
+
+
+def test_second_start_hands_its_files_to_the_window(launcher, opened, until, location, album, tmp_path):
+    launcher.start(location)
+    window, second = opened(), Launcher()
+    second.take_paths([album / "cat.jpg"])
+    assert not second.start(location) and not second.task.running
+    until(lambda: window.pages.search.headline.text() == "1 match")
+    other = Inbox(tmp_path / "another library")
+    assert other.claim()
+    other.release()

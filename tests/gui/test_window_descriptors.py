@@ -62,7 +62,7 @@ def test_photos_descriptor_never_replaces_a_picture(window, settle, crop, indexe
     choose_path(window, crop.with_name("link.jpg"))
     settle(window)
     assert crop.read_bytes() == before
-    assert not window.notice.label.text().startswith("Saved")
+    assert window.notice.isVisible() and "link" not in window.toast.label.text()
 
 
 def test_move_to_a_new_model_says_what_it_waits_for(library, open_window, quick, tmp_path):

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from driving import answer, choose_path, click, click_place, click_row, command, drop, shown
+from driving import answer, choose_path, click, click_place, click_row, command, drop, press, shown
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
@@ -41,6 +41,7 @@ def scan(library, photos, open_window, settle, quick, monkeypatch):
         library.index(photos)
         window = open_window(library.location)
         click_place(window, "Duplicates")
+        settle(window)
         click(window.navigator.page.message.buttons[0])
         settle(window)
         return window
@@ -52,9 +53,10 @@ def scan(library, photos, open_window, settle, quick, monkeypatch):
 def trash_all(settle):
     def trash_(window):
         click(window.navigator.page.trash_all)
+        settle(window)
         answer(window, "Move to Trash")
         settle(window)
-        return window.navigator.page.notice.label.text()
+        return window.notice.label.text() or window.toast.label.text()
 
     return trash_
 
@@ -77,7 +79,7 @@ def test_group_is_compared_exported_and_dismissed(scan, settle, photos, tmp_path
     assert roles == {"original.jpg": ("keep",), "small.jpg": ("smaller copy", "spare"), "crop.jpg": ("version",)}
     select(window, "crop.jpg")
     settle(window)
-    assert "a crop of 50%" in page.comparison.headline.text()
+    assert "a 50% crop" in page.comparison.headline.text()
     assert page.groups()[0].reason in page.comparison.detail.text()
     command(window, "Wipe")
     assert page.comparison.aligned.isVisible()
@@ -89,20 +91,23 @@ def test_group_is_compared_exported_and_dismissed(scan, settle, photos, tmp_path
     assert json.loads((tmp_path / "groups.json").read_text())[0]["remove"] == [str(photos / "small.jpg")]
     click(page.dismiss)
     settle(window)
-    click(page.message.buttons[0])
-    settle(window)
     assert page.message.title.text() == "No duplicates"
+    press(window, "Ctrl+Z")
+    settle(window)
+    assert page.list.isVisible() and len(page.list.items) == 3
 
 
 def test_search_runs_during_a_scan_which_can_be_cancelled(scan, until, settle, crop):
     window = scan()
-    page, task = window.navigator.page, window.session.backend.tidying
-    click(page.again)
+    page, task = window.navigator.page, window.session.backend.comparing
+    command(window, "Look for Duplicates Anew")
     task.toggle_pause()
     drop(window, crop)
     until(lambda: window.pages.search.list.items)
     click_place(window, "Duplicates")
     click(page.working.buttons[0])
+    settle(window)
+    click(page.message.buttons[0])
     settle(window)
     assert page.list.isVisible() and len(page.list.items) == 3
 
@@ -110,16 +115,17 @@ def test_search_runs_during_a_scan_which_can_be_cancelled(scan, until, settle, c
 @trashing
 def test_only_spares_go_and_only_on_confirmation(scan, settle, photos, trash):
     window = scan()
-    for name in ("original.jpg", "crop.jpg"):
-        select(window, name)
-        assert not window.navigator.page.trash.isEnabled()
+    select(window, "original.jpg")
+    assert not window.navigator.page.trash.isEnabled()
     QTest.keyClick(window.navigator.page.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     click(window.navigator.page.trash)
+    settle(window)
     QTest.keyClick(shown(window, QMessageBox), Qt.Key.Key_Return)
     settle(window)
     assert len(names(photos)) == 4
     before = (photos / "small.jpg").read_bytes()
     click(window.navigator.page.trash)
+    settle(window)
     answer(window, "Move to Trash")
     settle(window)
     assert names(photos) == {"original.jpg", "crop.jpg", "coffee.jpg"}
@@ -150,10 +156,11 @@ def relink(path, link):
 def test_files_are_checked_after_the_question(scan, settle, photos, trash, mishap, reason):
     window = scan()
     click(window.navigator.page.trash_all)
+    settle(window)
     mishap(photos / "original.jpg")
     answer(window, "Move to Trash")
     settle(window)
-    assert reason in window.navigator.page.notice.label.text()
+    assert reason in window.notice.label.text()
     assert "small.jpg" in names(photos) and not names(trash / "files")
 
 
@@ -194,6 +201,89 @@ def test_undecodable_name_never_trashes_its_neighbour(scan, trash_all, photos, t
 def test_one_of_identical_files_always_stays(scan, trash_all, photos, trash):
     for name in ("käffee 1.jpg", "käffee 2.jpg"):
         shutil.copy(photos / "coffee.jpg", photos / name)
-    assert trash_all(scan()) == "Moved 3 files to the trash."
+    assert trash_all(scan()) == "Moved 3 files to the trash"
     assert len(names(trash / "files")) == 3
     assert sum("ffee" in name for name in names(photos)) == 1
+
+
+def test_groups_outlast_a_restart_and_follow_the_library(scan, open_window, library, settle, photos):
+    scan().close()
+    shutil.copy(photos / "coffee.jpg", photos / "coffee 2.jpg")
+    window = open_window(library.location)
+    click_place(window, "Duplicates")
+    settle(window)
+    assert len(window.navigator.page.groups()) == 1
+    command(window, "Refresh")
+    settle(window)
+    assert len(window.navigator.page.groups()) == 2
+
+
+def test_keeper_is_chosen_and_the_choice_undone(scan, settle):
+    window = scan()
+    page = window.navigator.page
+    select(window, "small.jpg")
+    click(page.keep)
+    settle(window)
+    assert page.groups()[0].keeper.path.name == "small.jpg" and not page.trash_all.isEnabled()
+    press(window, "Ctrl+Z")
+    settle(window)
+    assert page.groups()[0].keeper.path.name == "original.jpg" and page.trash_all.isEnabled()
+
+
+@trashing
+def test_narrowed_list_trashes_only_its_own_and_the_question_lists_them(scan, settle, photos):
+    (photos / "backup").mkdir()
+    shutil.copy(photos / "coffee.jpg", photos / "backup")
+    window = scan()
+    page = window.navigator.page
+    QTest.keyClick(page.folders, Qt.Key.Key_Down)
+    settle(window)
+    click(page.trash_all)
+    settle(window)
+    question = shown(window, QMessageBox)
+    assert "backup: 1 file" in question.text() and question.detailedText() == str(photos / "backup" / "coffee.jpg")
+    answer(window, "Move to Trash")
+    settle(window)
+    assert not names(photos / "backup") and "small.jpg" in names(photos)
+
+
+def test_protected_folder_has_no_spares(scan, settle):
+    window = scan()
+    command(window, "Protect Folder from Trashing")
+    settle(window)
+    assert not window.navigator.page.trash_all.isEnabled()
+    select(window, "small.jpg")
+    assert "protected" in window.navigator.page.comparison.detail.text()
+
+
+@trashing
+def test_version_goes_only_by_itself_and_undo_brings_it_back(scan, settle, photos, trash):
+    window = scan()
+    before = (photos / "crop.jpg").read_bytes()
+    select(window, "crop.jpg")
+    click(window.navigator.page.trash)
+    assert "It is not spare" in shown(window, QMessageBox).text()
+    answer(window, "Move to Trash")
+    settle(window)
+    assert "crop.jpg" not in names(photos)
+    click(window.toast.button)
+    settle(window)
+    assert (photos / "crop.jpg").read_bytes() == before and not names(trash / "files") | names(trash / "info")
+    assert len(window.navigator.page.list.items) == 3
+
+
+@trashing
+def test_history_restores_after_a_restart_and_replaces_nothing(scan, trash_all, open_window, library, settle, photos):
+    trash_all(first := scan())
+    first.close()
+    (photos / "small.jpg").write_text("a newer file")
+    window = open_window(library.location)
+    click_place(window, "Trash History")
+    click(window.navigator.page.restore)
+    settle(window)
+    assert "another file has its name" in window.notice.label.text()
+    assert (photos / "small.jpg").read_text() == "a newer file"
+    (photos / "small.jpg").unlink()
+    click(window.navigator.page.restore)
+    settle(window)
+    assert window.session.catalogue.current.status.photos == 4 and not window.session.shelf.trashed

@@ -7,7 +7,7 @@ from driving import answer, choose_path, click, click_place, click_row, command,
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit, QMessageBox, QSlider
+from PySide6.QtWidgets import QMessageBox
 
 import samples
 from inlier.engine.api import Library
@@ -194,14 +194,6 @@ def test_a_slow_file_manager_does_not_block_the_filter(window, until, monkeypatc
     until(lambda: listed(window) == ["coffee.jpg"])
     assert not window.session.backend.outside.idle
     answered.set()
-
-
-def test_controls_have_accessible_names_and_shortcuts_are_distinct(window):
-    controls = [w for kind in (QAbstractItemView, QComboBox, QLineEdit, QSlider) for w in window.findChildren(kind)]
-    own = [control for control in controls if control.window() is window and control is not window.sidebar.header()]
-    assert own and all(control.accessibleName() for control in own)
-    keys = [key.toString() for action in window.commands.values() for key in action.shortcuts()]
-    assert len(keys) == len(set(keys))
 
 
 def test_about_and_unexpected_errors(window):

@@ -13,7 +13,7 @@ from inlier.gui.viewers.pane import as_array
 
 
 def names(window):
-    return [match.path.name for match, _ in window.pages.search.list.items if match.verified]
+    return [match.path.name for match in window.pages.search.list.items if match.verified]
 
 
 def pixels(widget):
@@ -45,9 +45,9 @@ def test_pasted_mirrored_crop_is_explained(window, settle, tmp_path):
     command(window, "Paste and Search")
     settle(window)
     page = window.pages.search
-    assert page.list.card(0).badges == ("crop", "mirrored")
-    assert page.list.card(0).heading.startswith("Same photo")
-    assert "30%" in page.comparison.headline.text()
+    assert page.list.card(0).badges == ("shows more", "mirrored")
+    assert page.list.sections.headings[0].text == "Same photo · 1"
+    assert page.comparison.headline.text() == "Same photo: yours is a 30% crop, mirrored"
 
 
 def test_browser_drop_is_searched_but_a_bare_link_is_not(window, settle, crop):
@@ -67,7 +67,7 @@ def test_no_match_keeps_lookalikes_apart(window, settle, stranger):
     settle(window)
     page = window.pages.search
     assert page.headline.text() == f"No match in {len(samples.FILES)} photos"
-    assert page.list.card(0).heading.startswith("Lookalikes")
+    assert page.list.sections.headings[0].text.startswith("Lookalikes")
     assert page.photos() == []
 
 
@@ -156,13 +156,15 @@ def test_export_and_save_never_replace_a_picture(window, found, settle, crop, tm
     settle(window)
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert row["path"].endswith("astronaut.jpg")
+    assert window.toast.label.text().startswith("Saved") and not window.notice.isVisible()
+    size = found.pair.size().toTuple()
     for _ in range(2):
         command(window, "Save View as Picture…")
         choose_path(window, tmp_path / "view.png")
         settle(window)
     assert "never replaces a picture" in window.notice.label.text()
     with Image.open(tmp_path / "view.png") as saved:
-        assert saved.size == found.pair.size().toTuple()
+        assert saved.size == size
 
 
 def test_a_result_can_be_copied_and_opened(window, found, settle, album):
@@ -194,7 +196,7 @@ def test_results_filter_by_folder_and_leave_out_the_photo_itself(quick, empty_wi
     page = window.pages.search
     assert len(page.list.items) == 2
     QTest.keyClick(page.folders, Qt.Key.Key_Down)
-    assert [match.path.parent.name for match, _ in page.list.items] == [page.folders.currentText()]
+    assert [match.path.parent.name for match in page.list.items] == [page.folders.currentText()]
     assert page.photos()[0].path != own.path
 
 
@@ -227,21 +229,45 @@ def test_blank_picture_has_no_details(window, settle, tmp_path):
     assert window.pages.relevance.view.marks.count == 0
 
 
-def test_many_at_once_are_sorted_reviewed_and_exported(window, settle, crop, stranger, album, tmp_path):
-    (broken := crop.with_name("broken.jpg")).write_text("not a picture")
-    drop(window, crop, album / "cat.jpg", stranger, broken)
+def test_select_all_leaves_out_the_lookalikes(window, found, album):
+    assert len(window.pages.search.list.items) > 1
+    press(window, "Ctrl+A")
+    command(window, "Copy File")
+    assert [url.toLocalFile() for url in QGuiApplication.clipboard().mimeData().urls()] == [
+        str(album / "astronaut.jpg")
+    ]
+
+
+def test_results_can_be_a_grid(window, found):
+    page = window.pages.search
+    click(page.as_grid)
+    first, second = (page.list.visualRect(page.list.model().index(row, 0)) for row in (1, 2))
+    assert first.top() == second.top() and first.right() < second.left()
+    assert page.photos()[0].path.name == "astronaut.jpg"
+
+
+def test_match_view_marks_the_relevant_details_that_are_inliers(window, found, settle):
+    click(found.relevance)
     settle(window)
-    page = window.pages.review
-    assert [button.text().split()[-1] for button in page.tabs.buttons] == ["2", "0", "1", "1"]
-    press(window, "Down")
-    assert page.photos()[0].path.name == "cat.jpg"
-    press(window, "N")
-    command(window, "Export CSV…")
-    choose_path(window, tmp_path / "out.csv")
+    yours, theirs = found.pair.details
+    assert yours.is_inlier.mean() > 0.3 and 0 < theirs.is_inlier.mean() < 1
+    outline = window.pages.search.match().outline[1]
+    inliers = theirs.marks.description.positions[theirs.marks.kept][theirs.is_inlier]
+    assert (inliers > outline.min(axis=0)).all() and (inliers < outline.max(axis=0)).all()
+
+
+def test_empty_box_is_named_and_a_better_one_offered(window, settle, tmp_path):
+    sheet = Image.new("RGB", (900, 500), "white")
+    sheet.paste(samples.photo("cat"), (430, 100))
+    drop(window, samples.save(sheet, tmp_path / "sheet.png"))
     settle(window)
-    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    assert [row["outcome"] for row in rows] == ["matched", "not found", "not found", "unreadable"]
-    press(window, "Return")
+    page = window.pages.search
+    drag(
+        page.comparison.pair,
+        *(QPointF(*xy) for xy in page.comparison.pair.panes[0].to_screen(np.array([[20, 20], [320, 300]]))),
+    )
     settle(window)
-    assert window.navigator.page is window.pages.search
-    assert names(window) == ["astronaut.jpg"]
+    assert not names(window) and "too little detail" in page.advice.label.text()
+    click(page.advice.button)
+    settle(window)
+    assert names(window) == ["cat.jpg"] and page.comparison.pair.region.x > 350
