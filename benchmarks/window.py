@@ -24,7 +24,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from inlier.cli.main import tune_process
 from inlier.engine.api import Library, pictures_in
 from inlier.gui.shell.actions import Id
-from inlier.gui.shell.app import SWITCH_SECONDS
+from inlier.gui.shell.app import keep_responsive
 from inlier.gui.shell.window import Window
 from inlier.gui.state.duplicates import Narrowing
 from inlier.gui.state.places import Place, Section
@@ -180,7 +180,7 @@ def main() -> int:
     parser.add_argument("--files", type=int)
     arguments = parser.parse_args()
     tune_process()
-    sys.setswitchinterval(SWITCH_SECONDS)
+    keep_responsive()
     with tempfile.TemporaryDirectory() as name:
         folder, queries = Path(name).resolve(), pictures_in(arguments.queries)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, name)

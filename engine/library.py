@@ -332,6 +332,12 @@ class Library:
             if self.model is model:  # or the library has moved to another model meanwhile
                 return groups
 
+    def duplicates_of(self, photo: Photo) -> list[DuplicateGroup]:
+        """Give a photo's group as it is now, with any that border on it. Only `duplicates` compares new photos."""
+        from inlier.engine.duplicates.groups import groups_around
+
+        return groups_around(self._store, photo)
+
     def has_compared(self) -> bool:
         """Whether `duplicates` has worked on this library."""
         with self._store.reading() as reader:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from inlier.engine.control import Control
 from inlier.engine.disk import is_at_hand
 from inlier.engine.duplicates.families import Family, families
-from inlier.engine.duplicates.linking import all_links, packed
+from inlier.engine.duplicates.linking import all_links, packed, stored_links
 from inlier.engine.duplicates.original import Inspector
 from inlier.engine.duplicates.rivalry import Rivalry
 from inlier.engine.duplicates.safety import Safety
@@ -40,9 +40,10 @@ def find_groups(
 
     With `recall`, a cluster's files are opened only if something about them has changed since they last were.
     """
-    clusters = _clusters(store, all_links(store, index, model, control, on_progress))
+    links = all_links(store, index, model, control, on_progress)
     with store.reading() as reader:
-        known = duplicates.judged(reader)
+        known, twinned = duplicates.judged(reader), photos.with_twins(reader)
+    clusters = _clusters(store, links, twinned)
     grouping, groups, outdated = _Grouping(store, control), list[DuplicateGroup](), set(known)
     for done, cluster in enumerate(clusters):
         control.checkpoint()
@@ -61,11 +62,19 @@ def find_groups(
     return sorted(groups, key=lambda group: (-group.space_to_win, group.keeper.path))
 
 
-def _clusters(store: Store, links: list[Link]) -> list[_Cluster]:
+def groups_around(store: Store, photo: Photo) -> list[DuplicateGroup]:
+    """Give the present groups of a photo's cluster alone, from the links that are stored."""
+    with store.reading() as reader:
+        links = stored_links(reader, duplicates.linked_with(reader, photo.picture))
+    grouping = _Grouping(store, Control())
+    return [group for cluster in _clusters(store, links, [photo.picture]) for group in grouping.groups_in(cluster)]
+
+
+def _clusters(store: Store, links: list[Link], others: Iterable[int]) -> list[_Cluster]:
     """List them by their first paths, so that each folder's companions are seldom listed twice."""
     with store.reading() as reader:
         linked = {picture for link in links for picture in (link.whole, link.part)}
-        files = photos.by_picture(reader, linked.union(photos.with_twins(reader)))
+        files = photos.by_picture(reader, linked.union(others))
     cluster_of = {picture: _Cluster({picture: twins}, []) for picture, twins in sorted(files.items())}
     for link in links:
         if link.whole in cluster_of and link.part in cluster_of:
@@ -91,7 +100,8 @@ class _Grouping:
         facts: list[object] = [self._version, [(link.whole, link.part, packed(link)) for link in cluster.links]]
         for picture, twins in cluster.files.items():
             facts += picture, sorted(self._dismissed[picture]), sorted(self._kept_twins[picture])
-            facts += ((photo, self._safety.circumstances(photo)) for photo in twins)
+            for photo in twins:
+                facts += str(photo.path), photo.online, photo.damaged, self._safety.circumstances(photo)
         return hashlib.sha256(ascii(facts).encode()).digest()
 
     def groups_in(self, cluster: _Cluster) -> Iterator[DuplicateGroup]:

@@ -1,6 +1,7 @@
 """The links between the library's pictures. They are stored as they are found, so each picture is compared once."""
 
 import struct
+from collections.abc import Iterable
 from itertools import batched
 
 import numpy as np
@@ -12,7 +13,7 @@ from inlier.engine.kinds import FEATURES, WORDS
 from inlier.engine.model.file import Model
 from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.store import derived, duplicates, photos
-from inlier.engine.store.connection import Store
+from inlier.engine.store.connection import Reader, Store
 
 _STORED_AT_ONCE = 50  # pictures, which take about a second to compare
 _LINK = struct.Struct("<??10d")
@@ -24,7 +25,7 @@ def all_links(store: Store, index: Index, model: Model, control: Control, on_pro
         # One shared page or frame says nothing of the rest, so only stills have versions.
         of_many, due = photos.pages_and_frames(reader), duplicates.uncompared(reader)
         stills = set(photos.present(reader)) - of_many.keys()
-        links = {(whole, part): _unpacked(whole, part, data) for whole, part, data in duplicates.links(reader)}
+        links = {(link.whole, link.part): link for link in stored_links(reader)}
     finder = VersionFinder(store, index._replace(alive=index.alive & ~np.isin(index.ids, [*of_many])), model)
     for batch in batched(enumerate(due), _STORED_AT_ONCE, strict=False):
         found: list[Link] = []
@@ -36,6 +37,10 @@ def all_links(store: Store, index: Index, model: Model, control: Control, on_pro
         if not store.read_only:
             _keep(store, {picture: due[picture] for _, picture in batch}, found)
     return [links[pair] for pair in sorted(links) if stills.issuperset(pair)]
+
+
+def stored_links(reader: Reader, among: Iterable[int] | None = None) -> list[Link]:
+    return [_unpacked(*row) for row in duplicates.links(reader, among)]
 
 
 def _keep(store: Store, compared: dict[int, bool], links: list[Link]) -> None:

@@ -24,14 +24,14 @@ class Safety:
         self._store, self._companions = store, Companions()
         self._digests: dict[Path, bytes] = {}
         with store.reading() as reader:
-            self._rules, self._keepers = decided.folder_rules(reader), decided.keepers(reader)
+            self._rules, self._keepers = decided.folder_rules(reader), {*map(str, decided.keepers(reader))}
 
     def forget_digests(self) -> None:
         self._digests.clear()
 
     def is_chosen(self, photo: Photo) -> bool:
         """Whether the user has made it a keeper."""
-        return photo.path in self._keepers
+        return str(photo.path) in self._keepers
 
     def is_preferred(self, photo: Photo) -> bool:
         """Whether it lies in a preferred or protected folder."""
@@ -51,10 +51,10 @@ class Safety:
         """Give facts that change whenever an objection might, unless bytes have rotted. No photo is opened."""
         facts: list[object] = [self.is_chosen(photo), sorted(self._rules_for(photo.path))]
         with suppress(OSError):
-            for file in (photo.path, *self._companions.of(photo.path)) if photo.online else ():
-                status = file.stat()
-                stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-                facts += file, stamp, file.is_symlink(), is_placeholder(status), len(self._companions.owners_of(file))
+            if photo.online:
+                facts.append(_state_of(photo.path))
+                for file in self._companions.of(photo.path):
+                    facts += file.name, _state_of(file), len(self._companions.owners_of(file))
         return facts
 
     def going_with(self, spare: Photo, keeper: Photo) -> tuple[Path, ...]:
@@ -106,6 +106,12 @@ class Safety:
         with self._store.reading() as reader:
             is_as_indexed = photos.content_with(reader, self._digests[photo.path]) == photo.content
         return "" if is_as_indexed else f"{photo.path.name} has changed since it was indexed"
+
+
+def _state_of(file: Path) -> tuple[object, ...]:
+    """The time of the last change of status also moves when a file is tagged, linked or replaced."""
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, is_placeholder(status), file.is_symlink()
 
 
 def is_well_named(photo: Photo) -> bool:

@@ -1,5 +1,6 @@
 """What the search for duplicates has worked out, kept so that the next one does only what is new."""
 
+import json
 from collections.abc import Iterable, Iterator
 
 from inlier.engine.store.connection import Reader, Writer
@@ -7,6 +8,7 @@ from inlier.engine.store.derived import checksum_of, verified
 
 _STILLS = """SELECT id, max(absence IS NULL) AS is_online FROM pictures JOIN files USING (content)
     WHERE coalesce(page, time) IS NULL GROUP BY id"""
+_LISTED = "SELECT value FROM json_each(:pictures)"
 _EXISTS = "EXISTS (SELECT 1 FROM pictures WHERE id = ?{})"
 
 
@@ -28,9 +30,22 @@ def put_compared(writer: Writer, pictures: Iterable[tuple[int, bool]], links: It
     writer.for_each(sql, [(whole, part, checksum_of(data), data) for whole, part, data in links])
 
 
-def links(reader: Reader) -> Iterator[tuple[int, int, bytes]]:
-    for whole, part, checksum, data in reader.rows("SELECT whole, part, checksum, bytes FROM links"):
+def links(reader: Reader, among: Iterable[int] | None = None) -> Iterator[tuple[int, int, bytes]]:
+    """Yield all in order, or those between some pictures."""
+    chosen = "" if among is None else f"WHERE whole IN ({_LISTED}) AND part IN ({_LISTED})"
+    sql = f"SELECT whole, part, checksum, bytes FROM links {chosen} ORDER BY whole, part"
+    for whole, part, checksum, data in reader.rows(sql, pictures=json.dumps([*(among or ())])):
         yield whole, part, verified(reader, checksum, data)
+
+
+def linked_with(reader: Reader, picture: int) -> list[int]:
+    """List the present pictures that links connect with one, and itself."""
+    sql = """WITH RECURSIVE reached (picture) AS (
+        SELECT ?
+        UNION SELECT part FROM links JOIN reached ON whole = picture JOIN present ON id = part
+        UNION SELECT whole FROM links JOIN reached ON part = picture JOIN present ON id = whole
+    ) SELECT picture FROM reached"""
+    return reader.column(sql, picture)
 
 
 def judged(reader: Reader) -> dict[bytes, bytes]:

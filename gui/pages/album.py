@@ -86,7 +86,7 @@ class AlbumPage(Page):
 
     def _fill(self) -> None:
         photos, offered = self._state.photos, self._state.offered
-        if photos != self.grid.items:
+        if photos is not self.grid.items:
             self.grid.refill(photos or [], self.grid.currentIndex().row() if self.grid.selected() else None)
         if offered != self.offers.items:
             self.offers.refill(offered or [])

@@ -37,7 +37,7 @@ def _photo_of(entry: Entry) -> Photo:
     return entry.member.photo
 
 
-def _question_about(spares: Sequence[Member]) -> tuple[str, str]:
+def _question_about(spares: Sequence[Member]) -> tuple[str, list[str]]:
     """Sum up by folder, and list every file."""
     counts, sizes, files = Counter[str](), Counter[str](), list[str]()
     for member in spares:
@@ -57,7 +57,7 @@ def _question_about(spares: Sequence[Member]) -> tuple[str, str]:
     if companions:
         along = phrases.count(companions, "sidecar or film", "sidecars or films")
         promise += f" {along} will go too, since equal ones stay."
-    return "\n\n".join((question, "\n".join(folders), promise)), printable("\n".join(sorted(files)))
+    return "\n\n".join((question, "\n".join(folders), promise)), [printable(file) for file in sorted(files)]
 
 
 class DuplicatesPage(Page):
@@ -247,8 +247,7 @@ class DuplicatesPage(Page):
         dialogs.ask(self, printable(question), ("Move to Trash", partial(self._state.trash_version, entry)), wary=True)
 
     def _confirm(self, spares: Sequence[Member]) -> None:
-        def ask(texts: tuple[str, str]) -> None:
-            offer = "Move to Trash", partial(self._state.trash, spares)
-            dialogs.ask(self, texts[0], offer, wary=True, details=texts[1])
+        def ask(texts: tuple[str, list[str]]) -> None:
+            dialogs.ask_about_files(self, *texts, ("Move to Trash", partial(self._state.trash, spares)))
 
         self._backend.filtering.submit(partial(_question_about, spares), ask, key=self)

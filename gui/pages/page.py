@@ -81,17 +81,17 @@ class Page(QWidget):
         return view.canvas if view else None
 
 
-class Mapped(Sequence[Photo]):
-    """The photos of some items, each made only when it is asked for."""
+class Mapped[Result](Sequence[Result]):
+    """What a function makes of some items, each only when it is asked for."""
 
-    def __init__(self, items: Sequence[Any], photo_of: Callable[[Any], Photo]) -> None:
-        self._items, self._photo_of = items, photo_of
+    def __init__(self, items: Sequence[Any], function: Callable[[Any], Result]) -> None:
+        self._items, self._function = items, function
 
     def __len__(self) -> int:
         return len(self._items)
 
     def __getitem__(self, at: Any) -> Any:
-        return Mapped(self._items[at], self._photo_of) if isinstance(at, slice) else self._photo_of(self._items[at])
+        return Mapped(self._items[at], self._function) if isinstance(at, slice) else self._function(self._items[at])
 
 
 def viewing_of(view: PictureList, photo_of: Callable[[Any], Photo] | None = None) -> Viewing | None:

@@ -120,13 +120,13 @@ class ReviewPage(Page):
         return Query.file(Path(self._shown.query)) if self._shown and self._shown.results else None
 
     def lookups(self) -> list[Lookup]:
-        return [] if self._is_inviting else self._state.found
+        return [] if self._is_inviting else self._state.tally.found
 
     def comparison_view(self) -> ComparisonView | None:
         return self.comparison if self.query() else None
 
     def _card(self, at: int) -> Card:
-        lookup = self._state.lookups[at]
+        lookup = self._state.tally.lookups[at]
         assert lookup
         path, badges = Path(lookup.query), ("decided",) if lookup.is_decided else ()
         if match := _shown_first(lookup):
@@ -161,7 +161,7 @@ class ReviewPage(Page):
         """Begin at the first picture that awaits a decision."""
         self.list.fill([])
         self._refill()
-        lookups = (self._state.lookups[at] for at in self.list.items)
+        lookups = (self._state.tally.lookups[at] for at in self.list.items)
         if first := next((row for row, lookup in enumerate(lookups) if lookup and not lookup.is_decided), 0):
             self.list.go_to(first)
 
@@ -170,12 +170,12 @@ class ReviewPage(Page):
         self._start_over()
 
     def _refill(self) -> None:
-        state, counts = self._state, self._state.counts
+        state, places = self._state, self._state.tally.places
         with QSignalBlocker(self.tabs):
             self.tabs.buttons[_OUTCOMES.index(state.outcome)].setChecked(True)
         for button, outcome in zip(self.tabs.buttons, _OUTCOMES, strict=True):
-            button.setText(f"{outcome.capitalize()}  {counts[outcome]:,}")
-        listed, place = [] if self._is_inviting else state.listed, self.list.current()
+            button.setText(f"{outcome.capitalize()}  {len(places[outcome]):,}")
+        listed, place = [] if self._is_inviting else places[state.outcome], self.list.current()
         if listed != self.list.items:
             self.list.refill(listed, bisect_left(listed, place or 0))
         self.list.viewport().update()
@@ -183,23 +183,22 @@ class ReviewPage(Page):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        state, progress, found = self._state, self._state.task.progress, self._state.found
-        total, is_busy = len(state.lookups), bool(progress and progress.total)
+        state, progress, found = self._state, self._state.task.progress, self._state.tally.found
+        total, is_busy = len(state.tally.lookups), bool(progress and progress.total)
         self._bar.setVisible(bool(state.review) and not self._is_inviting)
         if len(found) < total:
             self.status.setText(f"{len(found):,} of {total:,} looked up")
         elif progress and is_busy:
             self.status.setText(f"Checking again: {progress.done:,} of {progress.total:,}")
         else:
-            self.status.setText(f"{sum(lookup.is_decided for lookup in found):,} of {total:,} decided")
+            self.status.setText(f"{state.tally.decided:,} of {total:,} decided")
         self.status.setToolTip(self.status.text())
         self._progress.setRange(0, progress.total if progress and is_busy else total)
         self._progress.setValue(progress.done if progress and is_busy else len(found))
         self.pause.setText("Pause" if state.task.running and not state.task.paused else "Resume")
         for widget in (self._progress, self.pause):
             widget.setVisible(is_busy or len(found) < total)
-        incomplete = (each for each in found if each.results and (each.results.unfinished or not each.results.searched))
-        caveat = next((each.caveat for each in incomplete if each.outcome is not Outcome.MATCHED), "")
+        caveat = state.tally.caveat
         self.notice.say(f"{caveat} Inlier looks again when it has more." if caveat and not self._is_inviting else "")
         self._choose_body()
 
@@ -211,7 +210,7 @@ class ReviewPage(Page):
             say(_ICON, "Look up many at once", text, choose)
         elif state.problem:
             say("folder-open-outline", "Nothing to look up", state.problem, choose)
-        elif state.task.running and not (state.found or state.task.paused):
+        elif state.task.running and not (state.tally.found or state.task.paused):
             say("magnify", "Looking them up", "The first search can take a little longer.", busy=True)
         else:
             say("check", "None in this group", "Choose another group above.")
@@ -219,7 +218,7 @@ class ReviewPage(Page):
 
     def _show_selected(self) -> None:
         at, review = self.list.current(), self._state.review
-        lookup = self._state.lookups[at] if review and at is not None else None
+        lookup = self._state.tally.lookups[at] if review and at is not None else None
         self.position.setText(f"{self.list.currentIndex().row() + 1:,} of {len(self.list.items):,}" if lookup else "")
         if lookup is self._shown:
             return

@@ -1,31 +1,21 @@
 """The files that could not be indexed, each with its reason, and how many there are of other types."""
 
 from itertools import islice
-from typing import Any
-
-from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtWidgets import QListView
 
 from inlier.engine.api import Skipped, printable
 from inlier.gui import phrases
-from inlier.gui.pages.page import Page
+from inlier.gui.pages.page import Mapped, Page
 from inlier.gui.state.places import Section
 from inlier.gui.state.session import Session
 from inlier.gui.widgets.controls import Label, Line
 from inlier.gui.widgets.layout import column, row
-from inlier.gui.widgets.sectioned import Index
+from inlier.gui.widgets.lines import LineList
 
 _MOST_TYPES = 60  # the commonest
 
 
-class _Model(QStringListModel):
-    skipped: tuple[Skipped, ...] = ()
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        file = self.skipped[index.row()]
-        return f"{phrases.name(file.path)}: {printable(file.reason)}\n{phrases.place(file.path.parent)}"
+def _line(file: Skipped) -> str:
+    return f"{phrases.name(file.path)}: {printable(file.reason)}\n{phrases.place(file.path.parent)}"
 
 
 class SkippedPage(Page):
@@ -34,12 +24,9 @@ class SkippedPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._catalogue = session.catalogue
-        self._model, self._summary = _Model(self), Line(muted=True)
-        self.list = QListView(uniformItemSizes=True)
-        self.list.setAccessibleName("Skipped files")
-        self.list.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self._skipped: tuple[Skipped, ...] = ()
+        self.list, self._summary = LineList("Skipped files"), Line(muted=True)
         self.list.setSpacing(8)
-        self.list.setModel(self._model)
         self.others = Label(muted=True)
         self._types = row(
             column(Line("Other files, which are not indexed", bold=True), self.others, gap=4),
@@ -56,8 +43,8 @@ class SkippedPage(Page):
         others = self._catalogue.current.status.not_indexed if self._catalogue.current else {}
         self.others.setText(phrases.file_types(dict(islice(others.items(), _MOST_TYPES))))
         self._types.setVisible(bool(others))
-        if skipped != self._model.skipped:
-            self._model.skipped = skipped
-            self._model.setStringList([""] * len(skipped))
+        if skipped != self._skipped:
+            self._skipped = skipped
+            self.list.show_lines(Mapped(skipped, _line))
         text = f"{phrases.count(len(skipped), 'file')} could not be indexed. Each is tried again when that may help."
         self._summary.setText(text if skipped else "Every picture could be read.")

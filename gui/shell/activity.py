@@ -1,7 +1,7 @@
 """What the library is busy with, at the foot of the sidebar."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from inlier.engine.api import Progress
 from inlier.gui import phrases
@@ -13,8 +13,8 @@ _MEANWHILE = "You can search meanwhile"
 
 
 class Activity(QFrame):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent)
         self.setObjectName("foot")
         self._backend, self._catalogue = session.backend, session.catalogue
         self._task = session.backend.indexer.task

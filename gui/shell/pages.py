@@ -6,7 +6,7 @@ Each page is imported and built when it is first needed, so that the window open
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from inlier.gui.pages.album import AlbumPage
@@ -27,12 +27,22 @@ if TYPE_CHECKING:
     from inlier.gui.pages.viewer import ViewerPage
 
 
+_PAUSE_MS = 50  # between building two pages
+
+
 class Pages(QStackedWidget):
     built = Signal(object)  # a Page
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._unbuilt = [Section.SEARCH, Section.VIEWER, Section.REVIEW, Section.DUPLICATES]
+
+    def prepare(self) -> None:
+        """Build the larger pages one at a time, so that none has to be built when the user asks for it."""
+        self.page(self._unbuilt.pop(0)).ensurePolished()
+        if self._unbuilt:
+            QTimer.singleShot(_PAUSE_MS, self, self.prepare)
 
     def page(self, section: Section) -> Page:
         match section:

@@ -49,7 +49,7 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session = Session(library)
         backend = session.backend
-        self.pages, self.activity = Pages(session), Activity(session)
+        self.pages, self.activity = Pages(session), Activity(self, session)
         self.sidebar = Sidebar(session.catalogue, session.shelf)
         self.notice, self.damage, self.side = Notice(), Notice(), QFrame()
         self._notice_timer = QTimer(self, interval=_NOTICE_MS, singleShot=True)
@@ -139,7 +139,7 @@ class Window(QMainWindow):
         backend.failed.connect(self.say)
         self.session.catalogue.failed.connect(self.say)
         backend.met_damage.connect(self._offer_repair)
-        backend.became_ready.connect(partial(self.pages.page, Section.SEARCH))  # so that a drop finds it built
+        backend.became_ready.connect(self.pages.prepare)
         self._notice_timer.timeout.connect(self.notice.hide)
 
     def _connect_page(self, page: Page) -> None:

@@ -11,6 +11,8 @@ from inlier.gui.state.catalogue import CatalogueState
 from inlier.gui.state.shelf import Shelf
 from inlier.gui.work.backend import Backend
 
+_Contents = tuple[Sequence[Photo] | None, list[Match] | None]  # its photos, and those that are on offer
+
 
 class AlbumState(QObject):
     changed = Signal()
@@ -69,12 +71,14 @@ class AlbumState(QObject):
             # If it fails, the album has just been renamed or deleted, and the shelf will say so.
             self._backend.reading.submit(partial(self._contents, album, self._found), self._take, lambda _: None, self)
 
-    def _contents(self, album: Album, found: list[Match] | None) -> tuple[Sequence[Photo], list[Match] | None]:
-        photos = self._albums.photos(album.name)
+    def _contents(self, album: Album, found: list[Match] | None) -> _Contents:
+        known, photos = self.photos, self._albums.photos(album.name)
         present = {photo.content for photo in photos} if found else set()
-        return photos, found and [match for match in found if match.photo.content not in present]
+        return known if known == photos else photos, found and [
+            match for match in found if match.photo.content not in present
+        ]
 
-    def _take(self, contents: tuple[Sequence[Photo], list[Match] | None]) -> None:
+    def _take(self, contents: _Contents) -> None:
         self.photos, offered = contents
         self.offered = None if self._found is None else offered
         self.changed.emit()

@@ -86,6 +86,12 @@ def _folders_of(groups: list[DuplicateGroup]) -> list[Path]:
     return sorted([folder for folder, count in within.most_common() if count < own.total()][:_MOST_FOLDERS])
 
 
+class _Trashing(NamedTuple):
+    items: list[Trashed]
+    refusals: dict[Member, str]
+    remaining: list[DuplicateGroup]
+
+
 class DuplicatesState(QObject):
     listed = Signal()
     refused = Signal(list)  # why each of some files stayed, or did not come back
@@ -135,6 +141,7 @@ class DuplicatesState(QObject):
 
     def choose_keeper(self, entry: Entry) -> None:
         self._decide("Keep This One", partial(self._library.choose_keeper, entry.group, entry.member.photo))
+        self._backend.deciding.submit(partial(self._library.duplicates_of, entry.group.keeper), self._replace)
 
     def set_rule(self, folder: Path, rule: FolderRule | None) -> None:
         news = f"“{phrases.name(folder)}” is {rule or 'treated like any other folder'}"
@@ -161,23 +168,30 @@ class DuplicatesState(QObject):
         self._backend.deciding.submit(partial(self._library.restore, items), done)
 
     def _trash(self, move: Callable[..., dict[Member, str | None]]) -> None:
-        def work(on_progress: OnProgress, control: Control) -> tuple[dict[Member, str | None], list[Trashed]]:
+        groups = self.groups or []
+
+        def work(on_progress: OnProgress, control: Control) -> _Trashing:
             before = max((item.id for item in self._library.trashed()), default=0)
             outcomes = move(on_progress=on_progress, control=control)
-            return outcomes, [item for item in self._library.trashed() if item.id > before]
+            items = [item for item in self._library.trashed() if item.id > before]
+            refusals = {member: refusal for member, refusal in outcomes.items() if refusal}
+            return _Trashing(items, refusals, list(_without({item.path for item in items}, groups)))
 
         self._stop_finding()
-        self.trashing.start(Stage.TRASHING, work, lambda result: self._take_outcomes(*result), self.failed.emit)
+        self.trashing.start(Stage.TRASHING, work, self._take_outcome, self._fail_to_trash)
 
-    def _take_outcomes(self, outcomes: dict[Member, str | None], items: list[Trashed]) -> None:
-        refusals = {member: refusal for member, refusal in outcomes.items() if refusal}
-        self.refusals |= refusals
-        self.groups = list(_without({member.photo.path for member in outcomes.keys() - refusals}, self.groups or []))
-        self._list()
-        self.refused.emit(list(refusals.values()))
-        if items:
-            news = f"Moved {phrases.count(len(items), 'file')} to the trash"
-            self._decisions.record(Step("Move to Trash", Matter.TRASH, partial(self._undo_trashing, items)), news)
+    def _take_outcome(self, outcome: _Trashing) -> None:
+        self.refusals |= outcome.refusals
+        self._take(outcome.remaining)
+        self.refused.emit(list(outcome.refusals.values()))
+        if outcome.items:
+            step = Step("Move to Trash", Matter.TRASH, partial(self._undo_trashing, outcome.items))
+            self._decisions.record(step, f"Moved {phrases.count(len(outcome.items), 'file')} to the trash")
+
+    def _fail_to_trash(self, problem: str) -> None:
+        """Some files may have gone before it failed."""
+        self.failed.emit(problem)
+        self._decisions.changed.emit(Matter.TRASH)
 
     def _undo_trashing(self, items: list[Trashed]) -> None:
         if problems := [problem for problem in self._library.restore(items).values() if problem]:
@@ -223,18 +237,30 @@ class DuplicatesState(QObject):
         self._is_outdated = False
         self.finding.start(Stage.PREPARING, work, done, self.failed.emit)
 
+    def _replace(self, newer: list[DuplicateGroup]) -> None:
+        """Show some groups as they are now, without waiting for all."""
+        by_picture = {member.photo.picture: group for group in newer for member in group.members}
+        self._take([by_picture.get(group.keeper.picture, group) for group in self.groups or []])
+
     def _take(self, groups: list[DuplicateGroup]) -> None:
         self.groups = groups
         self._list()
 
     def _list(self) -> None:
         def done(listing: Listing) -> None:
-            self.listing = listing
+            outdated, self.listing = [*self.listing.entries], listing
             self.listed.emit()
+            self._backend.filtering.submit(partial(_let_go, outdated))
 
         self._backend.filtering.submit(
             partial(Listing.of, self.groups or [], self.narrowing, self.current), done, key=self
         )
+
+
+def _let_go(entries: list[Entry]) -> None:
+    """Freeing a long list in one go would stall every thread."""
+    while entries:
+        entries.pop()
 
 
 def _without(gone: set[Path], groups: Iterable[DuplicateGroup]) -> Iterable[DuplicateGroup]:

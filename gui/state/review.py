@@ -1,7 +1,8 @@
 """The review that is open: looking its pictures up in the background, and deciding on them."""
 
-from collections import Counter
+import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +14,39 @@ from inlier.gui.state.decisions import Decisions, Matter
 from inlier.gui.state.shelf import Shelf
 from inlier.gui.work.backend import Backend
 
+_TALLIES = 5000  # at most, while a review runs, since each goes through all of it
 _LABELS = {
     Decision.ACCEPTED: "Match",
     Decision.ASSIGNED: "Assign Photo",
     Decision.REJECTED: "Not a Match",
     Decision.NONE: "None Matches",
 }
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A review at one moment. It is made off the interface thread."""
+
+    moment: float = 0
+    lookups: list[Lookup | None] = field(default_factory=list)
+    found: list[Lookup] = field(default_factory=list)  # those that have been looked up
+    places: dict[Outcome, list[int]] = field(default_factory=lambda: {outcome: [] for outcome in Outcome})
+    decided: int = 0
+    caveat: str = ""  # why "not found" can't be said yet
+
+    @classmethod
+    def of(cls, review: Review) -> Tally:
+        moment, lookups, places = time.monotonic(), list(review.lookups), cls().places
+        for at, lookup in enumerate(lookups):
+            if lookup:
+                places[lookup.outcome].append(at)
+        found = [lookup for lookup in lookups if lookup]
+        caveats = (each.caveat for each in found if each.outcome is Outcome.NEEDS_A_LOOK and _is_premature(each))
+        return cls(moment, lookups, found, places, sum(each.is_decided for each in found), next(caveats, ""))
+
+
+def _is_premature(lookup: Lookup) -> bool:
+    return bool(lookup.results and (lookup.results.unfinished or not lookup.results.searched))
 
 
 class ReviewState(QObject):
@@ -29,7 +57,7 @@ class ReviewState(QObject):
         super().__init__()
         self.task, self._backend, self._shelf, self._decisions = backend.reviewing, backend, shelf, decisions
         self.review: Review | None = None
-        self.lookups: list[Lookup | None] = []  # as they were at the last signal
+        self.tally = Tally()
         self.problem = ""  # why none could be opened
         self.chosen: Outcome | None = None  # until the user chooses, or decides
         self._is_outdated = False
@@ -39,23 +67,9 @@ class ReviewState(QObject):
         shelf.changed.connect(self._close_if_deleted)
 
     @property
-    def found(self) -> list[Lookup]:
-        return [lookup for lookup in self.lookups if lookup]
-
-    @property
-    def counts(self) -> Counter[Outcome]:
-        return Counter(lookup.outcome for lookup in self.lookups if lookup)
-
-    @property
     def outcome(self) -> Outcome:
         """Whose lookups are listed."""
-        return self.chosen or next(filter(self.counts.__getitem__, Outcome), Outcome.MATCHED)
-
-    @property
-    def listed(self) -> list[int]:
-        """The places of the lookups that have the chosen outcome."""
-        outcome = self.outcome
-        return [at for at, lookup in enumerate(self.lookups) if lookup and lookup.outcome is outcome]
+        return self.chosen or next(filter(self.tally.places.get, Outcome), Outcome.MATCHED)
 
     def start(self, paths: list[Path]) -> None:
         self._open(partial(self._backend.library.reviews.create, paths))
@@ -79,13 +93,17 @@ class ReviewState(QObject):
             self._decisions.make(_LABELS[decision], Matter.MATCHES, work)
 
     def _open(self, fetch: Callable[[], Review]) -> None:
-        self.review, self.lookups, self.problem = None, [], ""
-        self.task.start(Stage.PREPARING, lambda *_: fetch(), self._begin, self._fail)
+        def work(*_: object) -> tuple[Review, Tally]:
+            review = fetch()
+            return review, Tally.of(review)
+
+        self.review, self.tally, self.problem = None, Tally(), ""
+        self.task.start(Stage.PREPARING, work, lambda opened: self._begin(*opened), self._fail)
         self.opened.emit()
 
-    def _begin(self, review: Review) -> None:
-        self.review, self.lookups = review, list(review.lookups)
-        self.chosen = Outcome.NEEDS_A_LOOK if self.counts[Outcome.NEEDS_A_LOOK] else None
+    def _begin(self, review: Review, tally: Tally) -> None:
+        self.review, self.tally = review, tally
+        self.chosen = Outcome.NEEDS_A_LOOK if tally.places[Outcome.NEEDS_A_LOOK] else None
         self._shelf.read()
         self._run()
         self.opened.emit()
@@ -98,21 +116,23 @@ class ReviewState(QObject):
         if not (review := self.review):
             return
 
-        def work(on_progress: OnProgress, control: Control) -> None:
-            for _ in review.run(on_progress=on_progress, control=control):
-                self.task.lane.post(self._take)
+        def work(on_progress: OnProgress, control: Control) -> Tally:
+            for done, _ in enumerate(review.run(on_progress=on_progress, control=control)):
+                if not done % (1 + len(review.queries) // _TALLIES):
+                    self.task.lane.post(partial(self._take, review, Tally.of(review)))
+            return Tally.of(review)
 
         self._is_outdated = False
-        self.task.start(Stage.LOOKING_UP, work, lambda _: self._take(), self._backend.failed.emit)
+        self.task.start(Stage.LOOKING_UP, work, partial(self._take, review), self._backend.failed.emit)
 
-    def _take(self) -> None:
-        if self.review:
-            self.lookups = list(self.review.lookups)
+    def _take(self, review: Review, tally: Tally) -> None:
+        if review is self.review and tally.moment >= self.tally.moment:  # two threads make them
+            self.tally = tally
             self.changed.emit()
 
     def _follow_decision(self, matter: Matter) -> None:
-        if matter is Matter.MATCHES and self.review:
-            self._backend.deciding.submit(self.review.refresh, lambda _: self._take(), key=self)
+        if matter is Matter.MATCHES and (review := self.review):
+            self._backend.deciding.submit(partial(_refreshed, review), partial(self._take, review), key=self)
 
     def _follow_library(self) -> None:
         self._is_outdated = True
@@ -126,5 +146,10 @@ class ReviewState(QObject):
     def _close_if_deleted(self) -> None:
         if self.review and self.review.id and self.review.id not in self._shelf.reviews:
             self.task.cancel()
-            self.review, self.lookups = None, []
+            self.review, self.tally = None, Tally()
             self.opened.emit()
+
+
+def _refreshed(review: Review) -> Tally:
+    review.refresh()
+    return Tally.of(review)

@@ -10,7 +10,7 @@ from zlib import crc32
 import platformdirs
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
-_LOOKING_MS = 150  # it also gathers the files of one gesture, for which Explorer starts a program each
+_LOOKING_MS = 250  # it also gathers the files of one gesture, for which Explorer starts a program each
 _STALE_SECONDS = 60  # such a letter was meant for a window that has crashed since
 
 

@@ -63,8 +63,11 @@ class PhotoCanvas(Canvas):
         self._toggle_at(self.pointer)
 
     def arrange(self, room: QRectF) -> None:
-        super().arrange(room)
-        self.panes[0].largest_fit = 1 / self.devicePixelRatioF()
+        """A picture that is zoomed keeps its scale."""
+        (pane,), scale = self.panes, self.panes[0].scale
+        pane.rect, pane.largest_fit = room, 1 / self.devicePixelRatioF()
+        if pane.zoom > 1:
+            pane.look_at(pane.centre, scale / pane.fitting_scale)
 
     def follow(self, leader: Pane) -> None:
         self.changed.emit()

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import shorten
+from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QPainter, QTransform
-from PySide6.QtWidgets import QStyle
 
 from inlier.engine.api import Match, Photo
 from inlier.gui import phrases
@@ -39,6 +39,11 @@ class Card:
         return self.title or phrases.name(self.path)
 
 
+class Look(NamedTuple):
+    is_selected: bool
+    is_focused: bool
+
+
 def card_of_photo(photo: Photo) -> Card:
     lines = phrases.facts(photo), phrases.place(photo.path.parent), shorten(phrases.said_of(photo), _LONGEST_LINE)
     return Card(photo, lines, phrases.badges(photo))
@@ -61,8 +66,8 @@ class CardPainter:
         painter.setPen(COLOURS["muted"])
         draw_line(painter, QRect(14, top + 8, width - 28, HEADING_HEIGHT - 8), text)
 
-    def card(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
-        self.selection(painter, rect.adjusted(6, 1, -6, -1), state)
+    def card(self, painter: QPainter, rect: QRect, card: Card, look: Look) -> None:
+        self.selection(painter, rect.adjusted(6, 1, -6, -1), look)
         self.thumbnail(painter, QRect(13, rect.top() + 7, 84, CARD_HEIGHT - 14), card)
         rows = 1 + len(card.lines) + bool(card.badges)
         line = QRect(107, rect.center().y() - 9 * rows + 1, rect.width() - 120, 18)
@@ -73,8 +78,8 @@ class CardPainter:
             line.translate(0, 18)
         self._badges(painter, line.adjusted(0, 1, 0, 0), card.badges)
 
-    def tile(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
-        self.selection(painter, rect.adjusted(1, 1, -1, -1), state)
+    def tile(self, painter: QPainter, rect: QRect, card: Card, look: Look) -> None:
+        self.selection(painter, rect.adjusted(1, 1, -1, -1), look)
         self.thumbnail(painter, rect.adjusted(7, 7, -7, -27), card)
         self._badges(painter, rect.adjusted(9, 9, -4, -27), card.badges)
         painter.setFont(self._small)
@@ -82,12 +87,11 @@ class CardPainter:
         caption = QRect(rect.left() + 8, rect.bottom() - 24, rect.width() - 16, 20)
         draw_line(painter, caption, card.name, Qt.AlignmentFlag.AlignHCenter)
 
-    def selection(self, painter: QPainter, rect: QRect, state: QStyle.StateFlag) -> None:
-        in_use = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_KeyboardFocusChange
-        focused = state & QStyle.StateFlag.State_HasFocus and state & in_use
-        painter.setPen(COLOURS["accent"] if focused else Qt.PenStyle.NoPen)
-        painter.setBrush(COLOURS["chosen"] if state & QStyle.StateFlag.State_Selected else Qt.BrushStyle.NoBrush)
-        painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+    def selection(self, painter: QPainter, rect: QRect, look: Look) -> None:
+        if look.is_selected or look.is_focused:
+            painter.setPen(COLOURS["accent"] if look.is_focused else Qt.PenStyle.NoPen)
+            painter.setBrush(COLOURS["chosen"] if look.is_selected else Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
 
     def thumbnail(self, painter: QPainter, rect: QRect, card: Card) -> None:
         image = self._thumbnails.get(

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit,
 from inlier.engine.api import DESCRIPTOR_EXTENSION, EXTENSIONS, LONGEST_NAME
 from inlier.gui.widgets.controls import Choice, Label, Offer
 from inlier.gui.widgets.layout import column
+from inlier.gui.widgets.lines import LineList
 
 
 def pictures_folder() -> Path:
@@ -26,17 +27,36 @@ def message_box(parent: QWidget | None, text: str) -> QMessageBox:
     return box
 
 
-def ask(parent: QWidget, question: str, *offers: Offer, wary: bool = False, details: str = "") -> None:
+def ask(parent: QWidget, question: str, *offers: Offer, wary: bool = False) -> None:
     """Ask a question, with a button for each offer. If `wary`, Return cancels."""
     box = message_box(parent, question)
-    box.setDetailedText(details)
     for text, handler in offers:
         box.addButton(text, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda _=False, run=handler: run())
     cancel = box.addButton(QMessageBox.StandardButton.Cancel)
     if wary:
         box.setDefaultButton(cancel)
-    box.setEscapeButton(cancel)
     box.open()
+
+
+def ask_about_files(parent: QWidget, question: str, files: Sequence[str], offer: Offer) -> None:
+    """Ask a question that Return cancels, with the files a click away."""
+    listed = LineList("Every file")
+    listed.hide()
+
+    def list_them() -> None:
+        listed.show_lines(files)
+        listed.show()
+        button.hide()
+        dialog.resize(dialog.width(), dialog.height() + 200)
+
+    dialog = Form(parent, *offer, Label(question), listed)
+    button = dialog.buttons.addButton("List Every File", QDialogButtonBox.ButtonRole.HelpRole)
+    button.clicked.connect(list_them)
+    dialog.confirm.setObjectName("")
+    dialog.setMinimumWidth(520)
+    dialog.open()
+    dialog.cancel.setDefault(True)
+    dialog.cancel.setFocus()
 
 
 def pick(
@@ -71,7 +91,8 @@ class Form(QDialog):
     def __init__(self, parent: QWidget, verb: str, then: Callable[[], object], *parts: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(verb.rstrip("…"))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = buttons = QDialogButtonBox()
+        self.cancel = buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.confirm.setObjectName("primary")
         buttons.accepted.connect(self.accept)

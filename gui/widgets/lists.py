@@ -5,19 +5,18 @@ from typing import Any
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QDrag, QKeyEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QListView, QStyle
+from PySide6.QtWidgets import QListView
 
 from inlier.engine.api import Photo
 from inlier.gui import phrases
 from inlier.gui.phrases import Heading
 from inlier.gui.system import clipboard
-from inlier.gui.widgets.cards import CARD_HEIGHT, Card, CardPainter
+from inlier.gui.widgets.cards import CARD_HEIGHT, Card, CardPainter, Look
 from inlier.gui.widgets.sectioned import Index, SectionedView
+from inlier.gui.widgets.theme import COLOURS
 from inlier.gui.work.thumbnails import Thumbnails
 
 USUAL_TILE = 156
-
-_State = QStyle.StateFlag
 
 
 class _Model(QStringListModel):
@@ -47,10 +46,12 @@ class PictureList(SectionedView):
         self.items: Sequence[Any] = []
         self.tile: int | None = None  # the least width
         self.all_ends_at: int | None = None  # where Select All stops
+        self._incomplete: set[int] = set()
         self._thumbnails, self._describe = thumbnails, describe
         self._model, self._painter = _Model(self), CardPainter(thumbnails)
         self.setAccessibleName(name)
         self.setModel(self._model)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or scrolling would paint every cell
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setDragDropMode(QListView.DragDropMode.DragOnly)
@@ -61,7 +62,10 @@ class PictureList(SectionedView):
         thumbnails.arrived.connect(self._repaint)
 
     def _repaint(self) -> None:
-        self.viewport().update()
+        """Painting is slow while another thread is busy, so only the cells that wait for a thumbnail are."""
+        for row in self._incomplete.intersection(self.in_view()):
+            self.viewport().update(self.sections.rect(row).translated(0, -self.verticalOffset()))
+        self._incomplete.clear()
 
     def show_tiles(self, size: int | None) -> None:
         """Become a grid, or with None a column. A grid's scroll bar keeps its room, so that tiles keep their size."""
@@ -146,26 +150,31 @@ class PictureList(SectionedView):
         columns = max(room // self.tile, 1)
         return columns, QSize(room // columns, min(room // columns, self.maximumHeight() - 6))
 
-    def paintEvent(self, _: QPaintEvent) -> None:
-        top, room = self.verticalOffset(), self.viewport().size()
+    def paintEvent(self, event: QPaintEvent) -> None:
+        top, damaged, sections = self.verticalOffset(), event.region(), self.sections
+        band = top + event.rect().top(), top + event.rect().bottom()
         with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), COLOURS["page"])
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            for y, text in self.sections.headings_between(top, top + room.height()):
-                self._painter.heading(painter, y - top, room.width(), text)
-            for row in reversed(self.in_view()):  # the thumbnails that are asked for last come first
-                self.draw(painter, self.sections.rect(row).translated(0, -top), self.card(row), self._state_of(row))
+            for y, text in sections.headings_between(*band):
+                self._painter.heading(painter, y - top, self.viewport().width(), text)
+            for row in reversed(sections.between(*band)):  # the thumbnails that are asked for last come first
+                if damaged.intersects(rect := sections.rect(row).translated(0, -top)):
+                    misses = self._thumbnails.misses
+                    self.draw(painter, rect, self.card(row), self._look_of(row))
+                    if self._thumbnails.misses != misses:
+                        self._incomplete.add(row)
 
-    def draw(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
-        (self._painter.tile if self.tile else self._painter.card)(painter, rect, card, state)
+    def draw(self, painter: QPainter, rect: QRect, card: Card, look: Look) -> None:
+        (self._painter.tile if self.tile else self._painter.card)(painter, rect, card, look)
 
-    def _state_of(self, row: int) -> QStyle.StateFlag:
+    def _look_of(self, row: int) -> Look:
         index = self._model.index(row)
-        state = _State.State_Selected if self.selectionModel().isSelected(index) else _State.State_None
-        if self.hasFocus() and index == self.currentIndex():
-            state |= _State.State_HasFocus
-        if self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
-            state |= _State.State_KeyboardFocusChange
-        return state
+        is_selected = self.selectionModel().isSelected(index)
+        if row == self.currentIndex().row() and self.hasFocus():
+            by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+            return Look(is_selected, is_selected or by_keyboard)
+        return Look(is_selected, False)
 
 
 class PictureGrid(PictureList):

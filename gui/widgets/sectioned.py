@@ -70,8 +70,8 @@ class SectionedView(QListView):
         bar.setRange(0, max(self.sections.height - height, 0))
         bar.setPageStep(height)
 
-    def scrollContentsBy(self, _dx: int, _dy: int) -> None:
-        self.viewport().update()
+    def scrollContentsBy(self, _dx: int, dy: int) -> None:
+        self.viewport().scroll(0, dy)
 
     def horizontalOffset(self) -> int:
         return 0
@@ -83,8 +83,12 @@ class SectionedView(QListView):
         is_there = 0 <= index.row() < self.sections.count
         return self.sections.rect(index.row()).translated(0, -self.verticalOffset()) if is_there else QRect()
 
-    def visualRegionForSelection(self, _: QItemSelection) -> QRegion:
-        return QRegion(self.viewport().rect())
+    def visualRegionForSelection(self, selection: QItemSelection) -> QRegion:
+        region, shown = QRegion(), self.in_view()
+        for span in map(selection.at, range(selection.count())):
+            for row in range(max(span.top(), shown.start), min(span.bottom() + 1, shown.stop)):
+                region += self.sections.rect(row).translated(0, -self.verticalOffset())
+        return region
 
     def indexAt(self, point: QPoint) -> QModelIndex:
         index = self._nearest(point)

@@ -4,12 +4,11 @@ from itertools import starmap
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QStyle
 
 from inlier.engine.api import Photo, Topic
 from inlier.gui import phrases
 from inlier.gui.phrases import Heading
-from inlier.gui.widgets.cards import Card
+from inlier.gui.widgets.cards import Card, Look
 from inlier.gui.widgets.lists import PictureList
 from inlier.gui.work.thumbnails import Thumbnails
 
@@ -63,10 +62,10 @@ class Strips(PictureList):
     def cells(self) -> tuple[int, QSize]:
         return 1, QSize(max(self.viewport().width(), 1), _SIDE)
 
-    def draw(self, painter: QPainter, rect: QRect, card: Card, state: QStyle.StateFlag) -> None:
+    def draw(self, painter: QPainter, rect: QRect, card: Card, look: Look) -> None:
         count, width = self._places()
         for at, photo in enumerate(card.strip[:count]):
             cell = QRect(_MARGIN + at * width, rect.top(), width, _SIDE)
             if photo is card.subject:
-                self._painter.selection(painter, cell, state)
+                self._painter.selection(painter, cell, look)
             self._painter.thumbnail(painter, cell.adjusted(5, 5, -5, -5), Card(photo, ()))

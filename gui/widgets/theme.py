@@ -38,7 +38,8 @@ QSplitter::handle {{ background: {line}; }}
 QLabel[tone="muted"] {{ color: {muted}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 #target {{ border: 3px solid {accent}; background: rgba(47, 114, 228, 30); }}
-FactsPanel, PictureList, Sidebar, SkippedPage QListView {{ border: none; background: transparent; outline: none; }}
+PictureList {{ border: none; outline: none; }}
+FactsPanel, Sidebar, SkippedPage QListView {{ border: none; background: transparent; outline: none; }}
 Sidebar {{ show-decoration-selected: 1; selection-background-color: {chosen}; }}
 Sidebar::item {{ padding: 5px 6px 5px 2px; }}
 Sidebar::item:selected {{ background: {chosen}; color: {text}; }}

@@ -28,12 +28,13 @@ class _Cache(QObject):
         self._at_once = _AT_ONCE if size == _SIZES[0] else 1
         self._images: OrderedDict[Subject, QImage] = OrderedDict()
         self._wanted: OrderedDict[Subject, None] = OrderedDict()
-        self._is_fetching = False
+        self._is_fetching, self.misses = False, 0
 
     def get(self, subject: Subject) -> QImage | None:
         if subject in self._images:
             self._images.move_to_end(subject)
             return self._images[subject]
+        self.misses += 1
         _put(self._wanted, subject, None, self._kept // 4)  # older requests have been scrolled past
         self._fetch()
         return None
@@ -63,6 +64,11 @@ class Thumbnails(QObject):
         self._sharp = {size: _Cache(sharpening, partial(_from_file, size), size) for size in _SIZES[1:]}
         for cache in (self._small, *self._sharp.values()):
             cache.arrived.connect(self.arrived)
+
+    @property
+    def misses(self) -> int:
+        """A count that rises whenever something is asked for that has yet to arrive."""
+        return self._small.misses + sum(cache.misses for cache in self._sharp.values())
 
     def get(self, subject: Subject, pixels: float = 0) -> QImage | None:
         """Return the best that there is for showing so many `pixels` wide or high.

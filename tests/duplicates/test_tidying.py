@@ -69,6 +69,7 @@ def test_original_is_not_spare_beside_a_chosen_smaller_copy(library, root, scan)
     save(BIKE.resize((370, 250), Image.Resampling.LANCZOS), root / "small.jpg")
     small = scan()["small.jpg"].photo
     library.choose_keeper(library.duplicates()[0], small)
+    assert library.duplicates_of(small) == library.duplicates()
     assert spares(members := scan()) == [] and members["small.jpg"].role is Role.KEEPER
 
 

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QEvent, QObject, QSettings
 
 import samples
 from inlier.engine.api import Library
@@ -24,6 +24,26 @@ def _keep_settings_in(folder):
 def _own_settings(tmp_path, monkeypatch):
     _keep_settings_in(tmp_path / "settings")
     monkeypatch.setattr("platformdirs.user_log_path", lambda *_, **__: tmp_path / "log")
+
+
+class _StrayWindows(QObject):
+    def __init__(self):
+        super().__init__()
+        self.seen = []
+
+    def eventFilter(self, watched, event):
+        is_stray = event.type() == QEvent.Type.Show and watched.isWidgetType() and watched.isWindow()
+        if is_stray and watched.parent() is None and not isinstance(watched, Window):
+            self.seen.append(watched)
+        return False
+
+
+@pytest.fixture
+def stray_windows(qapp):
+    """A widget that is shown before it has a parent flashes up as a window, and takes the keyboard."""
+    qapp.installEventFilter(watcher := _StrayWindows())
+    yield watcher.seen
+    qapp.removeEventFilter(watcher)
 
 
 @pytest.fixture

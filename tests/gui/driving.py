@@ -3,7 +3,7 @@
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLineEdit, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QFileDialog, QLineEdit, QPushButton
 
 from inlier.gui.system.clipboard import files_as_mime
 
@@ -85,7 +85,7 @@ def shown(window, kind):
 
 
 def answer(window, text):
-    click(next(button for button in shown(window, QMessageBox).buttons() if button.text() == text))
+    click(next(button for button in shown(window, QDialog).findChildren(QPushButton) if button.text() == text))
 
 
 def choose_path(window, path):

@@ -8,7 +8,7 @@ import pytest
 from driving import answer, choose_path, click, click_place, click_row, command, drop, press, shown
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QDialog, QLabel, QListView, QMessageBox
 
 import samples
 
@@ -120,7 +120,7 @@ def test_only_spares_go_and_only_on_confirmation(scan, settle, photos, trash):
     QTest.keyClick(window.navigator.page.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
     click(window.navigator.page.trash)
     settle(window)
-    QTest.keyClick(shown(window, QMessageBox), Qt.Key.Key_Return)
+    QTest.keyClick(shown(window, QDialog).focusWidget(), Qt.Key.Key_Return)
     settle(window)
     assert len(names(photos)) == 4
     before = (photos / "small.jpg").read_bytes()
@@ -240,8 +240,10 @@ def test_narrowed_list_trashes_only_its_own_and_the_question_lists_them(scan, se
     settle(window)
     click(page.trash_all)
     settle(window)
-    question = shown(window, QMessageBox)
-    assert "backup: 1 file" in question.text() and question.detailedText() == str(photos / "backup" / "coffee.jpg")
+    question = shown(window, QDialog)
+    answer(window, "List Every File")
+    assert "backup: 1 file" in question.findChild(QLabel).text()
+    assert question.findChild(QListView).lines == [str(photos / "backup" / "coffee.jpg")]
     answer(window, "Move to Trash")
     settle(window)
     assert not names(photos / "backup") and "small.jpg" in names(photos)

@@ -95,6 +95,7 @@ def test_viewer_steps_zooms_into_the_file_and_returns_to_its_photo(window, settl
     page = window.navigator.page
     press(window, "Right")
     press(window, "Z")
+    press(window, "I")
     settle(window)
     (pane,) = page.view.panes
     assert window.toolbar.title.text() == "IMG_9.jpg" and page.status.text() == "2 of 16"

@@ -48,6 +48,10 @@ def test_every_page_fits_a_small_screen_and_every_control_has_a_name(toured):
     assert len(own) > 50 and not [each for each in unnamed if each.isVisibleTo(each.parent().parent())]
 
 
+def test_no_widget_flashes_up_as_a_window(stray_windows, toured):
+    assert not stray_windows
+
+
 def test_shortcuts_are_distinct(window):
     keys = [key.toString() for action in window.commands.values() for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
