@@ -92,7 +92,7 @@ def indexing(window: Window, photos: Path, queries: list[Path]) -> Iterator[floa
         window.intake.take_paths([next(upcoming)])
 
     measure("first photos (not counted)", lambda _: bool(window.session.catalogue.current), lambda: None, 1000)
-    measure("starting (not counted)", lambda _: backend.idle, lambda: None, 1000)
+    measure("starting (not counted)", lambda _: backend.idle and window.pages.is_prepared, lambda: None, 1000)
     backend.indexer.index(photos)
     yield measure("indexing and scrolling", lasting(5), scroller(window.pages.photos.grid), 16)
     yield measure("indexing and searching", lambda _: not backend.indexer.progress, search, 500)

@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 import time
+from datetime import datetime
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import QApplication
 from inlier.engine.api import Library, Network
 from inlier.gui.shell.actions import Id
 from inlier.gui.shell.window import Window
-from inlier.gui.state.places import Place
+from inlier.gui.state.places import Place, Section
 from inlier.gui.widgets import theme
 from inlier.gui.work.backend import wait_for_closing
 
@@ -31,12 +32,15 @@ ALBUMS = {
     "Space": ("astronaut", "rocket", "galaxies"),
     "Studies": ("brick", "coins", "grass", "tissue"),
 }
+TAKEN = {"Home": datetime(2026, 8, 15, 16), "Space": datetime(2024, 3, 2, 9), "Studies": datetime(2021, 11, 20, 11)}
 
 
 def make_photos(pictures: Path, asked: Path) -> None:
     for album, names in ALBUMS.items():
-        samples.fill(pictures / album, names)
-    samples.save(samples.photo(samples.OTHER_VIEW), pictures / "Home" / "motorcycle 2.jpg")
+        for file in samples.fill(pictures / album, names):
+            os.utime(file, (TAKEN[album].timestamp(),) * 2)
+    other_view = samples.save(samples.photo(samples.OTHER_VIEW), pictures / "Home" / "motorcycle 2.jpg")
+    os.utime(other_view, (TAKEN["Home"].timestamp(),) * 2)
     samples.save(samples.phone_shot(samples.photo("astronaut")), asked / "phone shot.jpg")
     samples.save(ImageOps.mirror(samples.crop(samples.photo("motorcycle"), 0.25)), asked / "crop.jpg")
     samples.save(ImageOps.grayscale(samples.crop(samples.photo("coffee"), 0.6)), asked / "scan.jpg")
@@ -73,6 +77,19 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
     settle(window)
     window.sidebar.expandAll()
     shoot("library")
+    grid = window.pages.photos.grid
+    grid.go_to(next(at for at, photo in enumerate(grid.items) if photo.path.stem == "motorcycle"))
+    bike = grid.current()
+    window.commands[Id.VIEW].trigger()
+    shoot("viewer")
+    window.session.shelf.add_to_album("Motorcycle", [bike])
+    settle(window)
+    window.navigator.go(Place(Section.ALBUM, max(window.session.shelf.albums)))
+    settle(window)
+    window.pages.album.more.click()
+    window.toast.hide()
+    shoot("album")
+    window.navigator.go(Place(Section.PHOTOS))
     window.session.networks.enable(Network.WORDS)
     settle(window)
     window.pages.photos.filter.setText("a red motorbike in a garage")
@@ -82,6 +99,9 @@ def tour(window: Window, pictures: Path, asked: Path, out: Path) -> None:
     window.pages.photos.filter.clear()
     window.intake.take_paths([asked / "crop.jpg"])
     shoot("search")
+    comparison.relevance.click()
+    shoot("details")
+    comparison.relevance.click()
     window.intake.take_paths([asked / "phone shot.jpg"])
     settle(window)
     lines, _ = comparison.pair.visible_lines()[0]

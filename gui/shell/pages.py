@@ -38,6 +38,10 @@ class Pages(QStackedWidget):
         self._session = session
         self._unbuilt = [Section.SEARCH, Section.VIEWER, Section.REVIEW, Section.DUPLICATES]
 
+    @property
+    def is_prepared(self) -> bool:
+        return not self._unbuilt
+
     def prepare(self) -> None:
         """Build the larger pages one at a time, so that none has to be built when the user asks for it."""
         self.page(self._unbuilt.pop(0)).ensurePolished()

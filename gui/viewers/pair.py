@@ -178,10 +178,9 @@ class PairCanvas(Canvas):
             painter.setPen(QPen(shade, 0))
             painter.drawLines(segments)
             painter.restore()
-        painter.setPen(QPen(SHADE, 0))
-        painter.setBrush(colour)
-        for x, y in ends.reshape(-1, 2).tolist():
-            painter.drawEllipse(QPointF(x, y), 2.6, 2.6)
+        for shade, width in ((SHADE, 6.2), (colour, 4.6)):
+            painter.setPen(QPen(shade, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(as_polygon(ends.reshape(-1, 2)))
 
     def _draw_patches(self, painter: QPainter, line: np.ndarray, colour: QColor) -> None:
         ends = as_polygon(self.on_screen(line[None])[0])
