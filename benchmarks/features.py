@@ -25,6 +25,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def scan_for_duplicates(library: Library) -> float:
+    library.forget_comparisons()
     control, total = Control(), library.status().photos
 
     def stop_early(progress: Progress) -> None:

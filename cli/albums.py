@@ -14,6 +14,7 @@ from inlier.cli.console import (
     emit,
     following,
     open_library,
+    open_table,
     photos_at,
     progress_bar,
     say,
@@ -46,7 +47,7 @@ def show_album(name: Name, csv: CsvOption = None, library: LibraryOption = None,
     with open_library(library) as opened:
         photos = opened.albums.photos(name)
     if csv:
-        with csv.open("w", encoding="utf-8-sig", newline="") as file:
+        with open_table(csv) as file:
             write_photos_csv(photos, file)
     for photo in photos:
         if json:

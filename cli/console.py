@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -88,6 +88,10 @@ def check_table_name(file: Path | None) -> None:
     if file.is_file() and file.stat().st_size and not is_table(file):
         problem = f"{one_line(str(file))} is already there, and is not a CSV file. Choose another name."
         raise typer.BadParameter(problem, param_hint="--csv")
+
+
+def open_table(file: Path) -> TextIO:
+    return file.open("w", encoding="utf-8-sig", newline="")  # the mark tells Excel that it is UTF-8
 
 
 def one_line(text: str) -> str:

@@ -13,6 +13,7 @@ from inlier.cli.console import (
     emit,
     following,
     open_library,
+    open_table,
     progress_bar,
     say,
     show,
@@ -34,7 +35,7 @@ def duplicates(
         groups = opened.duplicates(on_progress=following(bar))
         unfinished = opened.status().unfinished
     if csv:
-        with csv.open("w", encoding="utf-8-sig", newline="") as file:
+        with open_table(csv) as file:
             write_groups_csv(groups, file)
     for group in groups:
         if json:

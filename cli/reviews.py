@@ -15,6 +15,7 @@ from inlier.cli.console import (
     emit,
     following,
     open_library,
+    open_table,
     photos_at,
     progress_bar,
     say,
@@ -73,7 +74,7 @@ def show_review(name: Name, csv: CsvOption = None, library: LibraryOption = None
         review = opened.reviews.open(name)
     lookups = [lookup for lookup in review.lookups if lookup]
     if csv:
-        with csv.open("w", encoding="utf-8-sig", newline="") as file:
+        with open_table(csv) as file:
             write_csv(lookups, file)
     for lookup in lookups:
         if json:

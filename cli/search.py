@@ -16,6 +16,7 @@ from inlier.cli.console import (
     emit,
     model_of,
     open_library,
+    open_table,
     photos_at,
     progress_bar,
     say,
@@ -120,7 +121,7 @@ def _look_up(
 
         lookups = reported(opened.look_up(queries, top=top, region=box))
         if csv:
-            with csv.open("w", encoding="utf-8-sig", newline="") as file:
+            with open_table(csv) as file:
                 write_csv(lookups, file)
             say(f"Looked up {counted(len(queries), 'picture')}; the table is in {csv}.")
         else:

@@ -15,7 +15,7 @@ from inlier.engine.errors import (
 )
 from inlier.engine.images.formats import EXTENSIONS, STILL_EXTENSIONS
 from inlier.engine.indexing.scanning import pictures_in
-from inlier.engine.library import Library, advise, describe, descriptor, match, read_picture, repair, seconds_to_fill
+from inlier.engine.library import Library, repair
 from inlier.engine.networks.catalogue import download_size
 from inlier.engine.paths import default_location, printable
 from inlier.engine.report import group_as_json, is_table, write_csv, write_groups_csv, write_photos_csv
@@ -64,6 +64,7 @@ from inlier.engine.results import (
 from inlier.engine.reviews.lookup import Lookup, Outcome
 from inlier.engine.reviews.review import Review
 from inlier.engine.search.names import Terms
+from inlier.engine.standalone import advise, describe, descriptor, match, read_picture, seconds_to_fill
 from inlier.engine.store.changes import Change
 from inlier.engine.store.connection import is_library
 from inlier.engine.store.named import LONGEST_NAME

@@ -1,27 +1,20 @@
 """Every command of the window, in the order of its menus."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from inlier.engine.api import (
-    Album,
     Decision,
     FolderRule,
     Match,
     Medium,
-    Photo,
-    ReviewSummary,
-    write_csv,
-    write_groups_csv,
-    write_photos_csv,
 )
 from inlier.gui import phrases
 from inlier.gui.phrases import Mode
@@ -32,18 +25,14 @@ from inlier.gui.shell.intake import Intake
 from inlier.gui.shell.libraries import Libraries
 from inlier.gui.shell.navigation import Navigator
 from inlier.gui.shell.networks import show_networks
-from inlier.gui.shell.saving import CsvTable, Saving
+from inlier.gui.shell.saving import Saving
 from inlier.gui.shell.sharing import Sharing
 from inlier.gui.shell.shelving import Shelving
+from inlier.gui.shell.targets import Targets
 from inlier.gui.state.catalogue import Catalogue
-from inlier.gui.state.places import Place, Query, Section
+from inlier.gui.state.places import Place, Section
 from inlier.gui.state.session import Session
 from inlier.gui.system.file_manager import REVEAL
-
-if TYPE_CHECKING:
-    from inlier.gui.viewers.canvas import Canvas
-    from inlier.gui.viewers.comparison import ComparisonView
-    from inlier.gui.viewers.pair import PairCanvas
 
 Entries = list[Command | None]
 
@@ -80,6 +69,10 @@ class Commands:
     sharing: Sharing
     shelving: Shelving
 
+    @cached_property
+    def targets(self) -> Targets:
+        return Targets(self.session, self.navigator)
+
     def table(self) -> Table:
         return {
             Menu.FILE: self._file(),
@@ -97,15 +90,24 @@ class Commands:
             Command(Id.SEARCH, "Search with a Picture…", intake.choose_pictures, [Key.Open], "image-search-outline"),
             Command(Id.LOOK_UP, "Look Up a Folder…", intake.choose_lookups, ["Ctrl+Shift+O"]),
             Command(Id.NEW_ALBUM, "New Album…", self.shelving.new_album, ["Ctrl+Shift+N"]),
-            acting_on(self._saved, Id.RENAME, "Rename…", self.shelving.rename, ["F2"]),
-            acting_on(self._saved, Id.DELETE, "Delete Album or Review", self.session.shelf.delete),
+            acting_on(self.targets.saved, Id.RENAME, "Rename…", self.shelving.rename, ["F2"]),
+            acting_on(self.targets.saved, Id.DELETE, "Delete Album or Review", self.session.shelf.delete),
             None,
-            acting_on(self._table, Id.EXPORT_CSV, "Export CSV…", saving.export_csv, ["Ctrl+E"], "table-arrow-right"),
+            acting_on(
+                self.targets.table, Id.EXPORT_CSV, "Export CSV…", saving.export_csv, ["Ctrl+E"], "table-arrow-right"
+            ),
             acting_on(lambda: page().groups() or None, Id.EXPORT_JSON, "Export JSON…", saving.export_json),
             acting_on(
-                self._canvas, Id.SAVE_VIEW, "Save View as Picture…", saving.save_view, [Key.Save], "camera-outline"
+                self.targets.canvas,
+                Id.SAVE_VIEW,
+                "Save View as Picture…",
+                saving.save_view,
+                [Key.Save],
+                "camera-outline",
             ),
-            acting_on(self._picture, Id.SAVE_DESCRIPTOR, "Save Descriptor…", saving.save_descriptor, ["Ctrl+Shift+S"]),
+            acting_on(
+                self.targets.picture, Id.SAVE_DESCRIPTOR, "Save Descriptor…", saving.save_descriptor, ["Ctrl+Shift+S"]
+            ),
             None,
             Command(Id.CLOSE, "Close Window", self.frame.close, [Key.Close]),
             Command(Id.QUIT, "Quit", self.frame.close, ["Ctrl+Q"], role=QAction.MenuRole.QuitRole),
@@ -133,7 +135,7 @@ class Commands:
             None,
             Command(Id.PASTE, "Paste and Search", self.intake.paste, [Key.Paste]),
             acting_on(
-                self._boxable,
+                self.targets.boxable,
                 Id.SEARCH_PART,
                 "Search the Visible Part",
                 lambda it: it.search_visible_part(),
@@ -146,7 +148,7 @@ class Commands:
         folders, libraries, indexer = self.folders, self.libraries, self.session.backend.indexer
 
         def folder_if(test: Callable[[Catalogue, Path], object]) -> Callable[[], Path | None]:
-            return partial(self._folder_if, test)
+            return partial(self.targets.folder_if, test)
 
         included = folder_if(lambda catalogue, folder: not catalogue.is_excluded(folder))
         inner = folder_if(lambda catalogue, folder: not (catalogue.is_root(folder) or catalogue.is_excluded(folder)))
@@ -205,7 +207,7 @@ class Commands:
         return replace(command, is_ticked=is_rejected)
 
     def _photo(self) -> Entries:
-        go, photo, photos = self.navigator, self._first_selected, self._selected
+        go, photo, photos = self.navigator, self.targets.first_selected, self.targets.selected
         return [
             acting_on(lambda: go.page.viewing(), Id.VIEW, "View", go.view, ["Ctrl+Down"]),
             acting_on(photo, Id.FIND_MATCHES, "Find Matches", go.find_matches, ["Ctrl+G"], "magnify"),
@@ -215,7 +217,7 @@ class Commands:
             None,
             acting_on(photos, Id.ADD_TO_ALBUM, "Add to Album…", self.shelving.add, ["Ctrl+K"], "image-album"),
             acting_on(
-                self._selected_in_album,
+                self.targets.selected_in_album,
                 Id.REMOVE_FROM_ALBUM,
                 "Remove from Album",
                 self.shelving.remove,
@@ -232,16 +234,22 @@ class Commands:
         ]
 
     def _view(self) -> Entries:
-        go, canvas = self.navigator, self._canvas
+        go, canvas = self.navigator, self.targets.canvas
 
         def mode(number: int, name: Id) -> Command:
             return acting_on(
-                self._comparison, name, _MODES[name], lambda view: view.show_mode(_MODES[name]), [f"Ctrl+{number}"]
+                self.targets.comparison,
+                name,
+                _MODES[name],
+                lambda view: view.show_mode(_MODES[name]),
+                [f"Ctrl+{number}"],
             )
 
         return [
             *(mode(number, name) for number, name in enumerate(_MODES, 1)),
-            acting_on(self._picture_to_inspect, Id.RELEVANCE, "Relevance", go.show_relevance, ["Ctrl+I"], "blur"),
+            acting_on(
+                self.targets.picture_to_inspect, Id.RELEVANCE, "Relevance", go.show_relevance, ["Ctrl+I"], "blur"
+            ),
             None,
             acting_on(canvas, Id.ZOOM_IN, "Zoom In", lambda view: view.zoom(_ZOOM_STEP), [Key.ZoomIn, "Ctrl+="]),
             acting_on(canvas, Id.ZOOM_OUT, "Zoom Out", lambda view: view.zoom(1 / _ZOOM_STEP), [Key.ZoomOut]),
@@ -274,57 +282,9 @@ class Commands:
             Command(Id.ABOUT, "About Inlier", partial(about.show_about, self.frame), role=QAction.MenuRole.AboutRole),
         ]
 
-    def _selected(self) -> Sequence[Photo] | None:
-        return self.navigator.page.photos() or None
-
-    def _first_selected(self) -> Photo | None:
-        return next(iter(self.navigator.page.photos()), None)
-
-    def _picture(self) -> Query | Photo | None:
-        """Return the page's query, unless that has no pixels; or else the selected photo."""
-        if query := self.navigator.page.query():
-            comparison = self._comparison()
-            return None if comparison and comparison.of_descriptor else query
-        return self._first_selected()
-
-    def _picture_to_inspect(self) -> Query | Photo | None:
-        return None if self.navigator.here.section is Section.RELEVANCE else self._picture()
-
-    def _saved(self) -> Album | ReviewSummary | None:
-        section, subject = self.navigator.here
-        saved = self.session.shelf.albums if section is Section.ALBUM else self.session.shelf.reviews
-        return saved.get(subject) if isinstance(subject, int) else None
-
-    def _selected_in_album(self) -> Sequence[Photo] | None:
-        return self._selected() if self.navigator.here.section is Section.ALBUM else None
-
-    def _table(self) -> CsvTable | None:
-        page, album = self.navigator.page, self.session.album
-        if groups := page.groups():
-            return CsvTable("duplicates", partial(write_groups_csv, groups))
-        if lookups := page.lookups():
-            return CsvTable("matches", partial(write_csv, lookups))
-        if self.navigator.here.section is Section.ALBUM and album.photos:
-            return CsvTable("album", partial(write_photos_csv, album.photos))
-        return None
-
     def _compare_again(self) -> None:
         self.session.duplicates.scan_again()
         self.navigator.go(Place(Section.DUPLICATES))
-
-    def _canvas(self) -> Canvas | None:
-        return self.navigator.page.canvas()
-
-    def _comparison(self) -> ComparisonView | None:
-        return self.navigator.page.comparison_view()
-
-    def _boxable(self) -> PairCanvas | None:
-        view = self._comparison()
-        return view.pair if view and view.canvas is view.pair and view.pair.takes_box else None
-
-    def _folder_if(self, test: Callable[[Catalogue, Path], object]) -> Path | None:
-        folder, catalogue = self.navigator.folder, self.session.catalogue.current
-        return folder if folder and catalogue and test(catalogue, folder) else None
 
     def _toggle_sidebar(self) -> None:
         self.sidebar.setHidden(not self.sidebar.isHidden())

@@ -18,19 +18,16 @@ from inlier.gui.widgets.layout import STRETCH, column, fill_layout, row
 _TOAST_MS = 5000
 
 
-class Notice(QFrame):
-    """A strip with a message and perhaps a button. Hidden while it has nothing to say."""
+class _Strip(QFrame):
+    """A message and perhaps a button. Hidden while it has nothing to say."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str, label: Label, margins: tuple[int, int]) -> None:
         super().__init__()
-        self.setObjectName("notice")
-        self.label = Label()
-        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setObjectName(name)
         self._handler: Callable[[], object] = self.hide
-        self.button = push_button("", lambda: self._handler())
+        self.label, self.button = label, push_button("", lambda: self._handler())
         self.button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        fill_layout(QHBoxLayout(self), (self.label, self.button), (12, 7), 10)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        fill_layout(QHBoxLayout(self), (self.label, self.button), margins, 10)
         self.hide()
 
     def say(self, text: str, offer: Offer | None = None) -> None:
@@ -42,33 +39,32 @@ class Notice(QFrame):
         self.setVisible(bool(text))
 
 
-class Toast(QFrame):
-    """Good news. It floats over the foot of its parent for a moment, and so moves nothing."""
+class Notice(_Strip):
+    """A warning, which has its place in a layout."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setObjectName("toast")
-        self.label, self._timer = Line(), QTimer(self, interval=_TOAST_MS, singleShot=True)
-        self._handler: Callable[[], object] = self.hide
-        self.button = push_button("", lambda: self._handler())
+    def __init__(self) -> None:
+        super().__init__("notice", Label(), (12, 7))
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+
+class Toast(_Strip):
+    """Good news. It floats over the foot of a stage for a moment, and so moves nothing."""
+
+    def __init__(self, stage: QWidget) -> None:
+        super().__init__("toast", Line(), (14, 0))
+        self.setParent(stage)
         self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        fill_layout(QHBoxLayout(self), (self.label, self.button), (14, 0), 10)
+        self._stage, self._timer = stage, QTimer(self, interval=_TOAST_MS, singleShot=True)
         self._timer.timeout.connect(self.hide)
-        self._stage = parent
-        self.hide()
 
     def say(self, text: str, offer: Offer | None = None) -> None:
-        self.label.setText(text)
-        self.button.setVisible(offer is not None)
-        if offer:
-            self.button.setText(offer[0])
-            self._handler = offer[1]
+        super().say(text, offer)
         wanted = (
             self.label.fontMetrics().horizontalAdvance(text) + 42 + (self.button.sizeHint().width() if offer else -10)
         )
         width, room = min(wanted, self._stage.width() - 40), self._stage.size()
         self.setGeometry((room.width() - width) // 2, room.height() - 96, width, 38)
-        self.show()
         self.raise_()
         self._timer.start()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
