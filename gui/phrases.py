@@ -173,6 +173,8 @@ def grounds(match: Match) -> str:
 
 def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
     applies = {
+        "offline": not photo.online,
+        "damaged": photo.damaged,
         _position_or_extent(photo, match): not photo.is_still,
         "shows more": match and match.relation and match.relation.cropped,
         "mirrored": match and match.verified and match.mirrored,
@@ -180,8 +182,6 @@ def badges(photo: Photo, match: Match | None = None) -> tuple[str, ...]:
         "logo only": match and match.reason is Reason.LOGO,
         "same form": match and match.reason is Reason.FORM,
         "unsure": match and match.doubt,
-        "offline": not photo.online,
-        "damaged": photo.damaged,
     }
     return *decided(match), *(badge for badge in applies if applies[badge])
 

@@ -125,3 +125,11 @@ def test_rejected_photo_does_not_take_the_only_place(library, root, scans):
     results = library.search(scans / "motorcycle.jpg", top=1)
     library.decide(results, results.matches[0].photo, Decision.REJECTED)
     assert [match.path.name for match in library.search(scans / "motorcycle.jpg", top=1).matches] == ["other view.jpg"]
+
+
+def test_another_shot_gives_way_to_the_photo_itself(library, tmp_path, scans, quick):
+    library.index(save(photo(OTHER_VIEW), tmp_path / "photos" / "other view.jpg").parent)
+    list((review := library.reviews.create([scans / "motorcycle.jpg"])).run())
+    assert review.lookups[0].candidate.verdict == "same subject"
+    library.index(fill(tmp_path / "photos", ["motorcycle"])[0].parent)
+    assert list(review.run()) == [0] and review.lookups[0].candidate.verdict == "same photo"

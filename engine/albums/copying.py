@@ -4,8 +4,8 @@ import filecmp
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from uuid import uuid4
 
 from inlier.engine.control import Control
 from inlier.engine.results import CopyReport, OnProgress, Photo, Progress, Skipped, Stage
@@ -26,7 +26,8 @@ def copy_files(photos: Iterable[Photo], folder: Path, control: Control, on_progr
             else:
                 already_there += 1
         except OSError as error:
-            skipped.append(Skipped(file, (error.strerror or str(error)) if os.path.exists(file) else "it is offline"))  # noqa: PTH110
+            is_offline = isinstance(error, FileNotFoundError) and error.filename == str(file)
+            skipped.append(Skipped(file, "it is offline" if is_offline else error.strerror or str(error)))
     return CopyReport(tuple(copied), already_there, tuple(skipped))
 
 
@@ -37,9 +38,13 @@ def _copy(file: Path, folder: Path) -> Path | None:
             return None
         number += 1
         target = folder / f"{file.stem} ({number}){file.suffix}"
-    unfinished = folder / f".{uuid4().hex}.part"  # so that a copy that is cut short never passes for the photo
+    unfinished = folder / f".{os.urandom(8).hex()}.part"  # so that a copy that is cut short never passes for the photo
     try:
-        shutil.copy2(file, unfinished)
+        shutil.copyfile(file, unfinished)
+        with suppress(
+            OSError
+        ):  # memory cards and network drives may refuse the permissions, which come after the times
+            shutil.copystat(file, unfinished)
         return _copy(file, folder) if os.path.lexists(target) else unfinished.rename(target)
     finally:
         unfinished.unlink(missing_ok=True)

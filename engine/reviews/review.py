@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inlier.engine.control import Control
-from inlier.engine.results import OnProgress, Progress, Stage
-from inlier.engine.reviews.lookup import Lookup, Outcome
+from inlier.engine.results import OnProgress, Progress, Stage, Verdict
+from inlier.engine.reviews.lookup import Lookup
 from inlier.engine.store import decided, photos, reviews
 from inlier.engine.store.connection import Reader, Store
 from inlier.engine.store.reviews import Decisions
@@ -50,7 +50,7 @@ class Review:
                     continue
                 found = self._found[place]
                 has_grown = latest > found.latest_picture or (found.unfinished and is_finished)
-                if found.is_outdated(reader, self.queries[place], has_grown and lookup.outcome is not Outcome.MATCHED):
+                if found.is_outdated(reader, self.queries[place], has_grown and not _is_settled(lookup)):
                     again.append(place)
         return new + again
 
@@ -72,3 +72,9 @@ class Review:
     def _show(self, reader: Reader, place: int, decisions: Decisions) -> None:
         self.lookups[place] = self._found[place].lookup(reader, self.queries[place], decisions)
         self._shown_with[place] = decisions
+
+
+def _is_settled(lookup: Lookup) -> bool:
+    """Another shot of the subject may yet give way to the photo itself."""
+    best = lookup.candidate
+    return bool(lookup.chosen or (best and best.verdict in (Verdict.IDENTICAL, Verdict.SAME_PHOTO)))

@@ -237,7 +237,13 @@ class ReviewPage(Page):
             searched = phrases.count(lookup.results.searched, "photo")
             headline = "You said that none matches" if lookup.is_decided else f"No match in {searched}"
             self.comparison.say(headline, lookup.note or "The nearest photos are below. Return shows more.")
-        elif lookup and match is lookup.candidate and match and lookup.note and not match.doubt:
+        elif (
+            lookup
+            and match is lookup.candidate
+            and match
+            and lookup.outcome is Outcome.NEEDS_A_LOOK
+            and not match.doubt
+        ):
             self.comparison.say(phrases.finding(match), f"{lookup.note} {phrases.grounds(match)}")
         for button in (self.accept, self.reject):
             button.setEnabled(match is not None)

@@ -6,7 +6,7 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QBrush, QPainter, QTransform
+from PySide6.QtGui import QBrush, QColor, QPainter, QTransform
 
 from inlier.engine.api import Match, Photo
 from inlier.gui import phrases
@@ -17,6 +17,7 @@ from inlier.gui.widgets.theme import COLOURS
 from inlier.gui.work.thumbnails import Thumbnails
 
 CARD_HEIGHT = 84
+_EDGE = QColor(128, 128, 128, 60)  # or white paper would have none
 _LONGEST_LINE = 120  # characters of a tooltip
 
 
@@ -76,7 +77,7 @@ class CardPainter:
             painter.setPen(COLOURS["muted" if at else "text"])
             draw_line(painter, line, text)
             line.translate(0, 18)
-        self._badges(painter, line.adjusted(0, 1, 0, 0), card.badges)
+        self._badges(painter, line.adjusted(0, 1, 6, 0), card.badges)
 
     def tile(self, painter: QPainter, rect: QRect, card: Card, look: Look) -> None:
         self.selection(painter, rect.adjusted(1, 1, -1, -1), look)
@@ -110,17 +111,18 @@ class CardPainter:
             across, down = frame.width() / image.width(), frame.height() / image.height()
             brush.setTransform(QTransform(across, 0, 0, down, frame.left(), frame.top()))
             painter.setBrush(brush)
-            if isinstance(card.subject, Photo) and card.subject.page:  # white paper would have no edge
-                painter.setPen(COLOURS["line"])
+            painter.setPen(_EDGE)
         painter.drawRoundedRect(frame, 4, 4)
 
     def _badges(self, painter: QPainter, room: QRect, badges: tuple[str, ...]) -> None:
-        """They go on in another row if there is room for one."""
+        """They go on in another row, or else are left to the tooltip."""
         painter.setFont(self._tiny)
         left, top = room.left(), room.top()
         for badge in badges:
             pill = QRect(left, top, painter.fontMetrics().horizontalAdvance(badge) + 14, 16)
-            if pill.right() > room.right() and left > room.left() and pill.bottom() + 19 < room.bottom():
+            if pill.right() > room.right() and left > room.left():
+                if pill.bottom() + 19 >= room.bottom():
+                    break
                 pill.moveTo(room.left(), top := top + 19)
             warning = badge in ("offline", "damaged", "spare", "left alone", "rejected", "not a match")
             painter.setPen(Qt.PenStyle.NoPen)

@@ -49,10 +49,9 @@ def ask_about_files(parent: QWidget, question: str, files: Sequence[str], offer:
         button.hide()
         dialog.resize(dialog.width(), dialog.height() + 200)
 
-    dialog = Form(parent, *offer, Label(question), listed)
+    dialog = Form(parent, *offer, Label(question), listed, wary=True)
     button = dialog.buttons.addButton("List Every File", QDialogButtonBox.ButtonRole.HelpRole)
     button.clicked.connect(list_them)
-    dialog.confirm.setObjectName("")
     dialog.setMinimumWidth(520)
     dialog.open()
     dialog.cancel.setDefault(True)
@@ -88,13 +87,15 @@ def ask_name(
 class Form(QDialog):
     """Some controls, above Cancel and a button that acts."""
 
-    def __init__(self, parent: QWidget, verb: str, then: Callable[[], object], *parts: QWidget) -> None:
+    def __init__(
+        self, parent: QWidget, verb: str, then: Callable[[], object], *parts: QWidget, wary: bool = False
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(verb.rstrip("…"))
         self.buttons = buttons = QDialogButtonBox()
         self.cancel = buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.confirm.setObjectName("primary")
+        self.confirm.setObjectName("" if wary else "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         column(*parts, buttons, on=self, margin=20, gap=14)
