@@ -1,7 +1,7 @@
 """Copies and versions of one photo, and tidying them away."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -39,12 +39,14 @@ def _photo_of(entry: Entry) -> Photo:
 
 def _question_about(spares: Sequence[Member]) -> tuple[str, list[str]]:
     """Sum up by folder, and list every file."""
-    counts, sizes, files = Counter[str](), Counter[str](), list[str]()
+    counts, sizes, by_folder = Counter[str](), Counter[str](), defaultdict[str, list[str]](list)
     for member in spares:
         path = str(member.photo.path)
         counts[folder := os.path.dirname(path)] += 1  # noqa: PTH120 (a Path takes ten times as long)
         sizes[folder] += member.photo.file_size
-        files += path, *map(str, member.companions)
+        by_folder[folder] += path, *map(str, member.companions)
+    # One sort of them all would stall the window.
+    files = [printable(file) for folder in sorted(by_folder) for file in sorted(by_folder[folder])]
     folders = [
         f"{phrases.place(Path(folder))}: {phrases.count(count, 'file')}, {phrases.space(sizes[folder])}"
         for folder, count in counts.most_common(phrases.LISTED)
@@ -57,7 +59,7 @@ def _question_about(spares: Sequence[Member]) -> tuple[str, list[str]]:
     if companions:
         along = phrases.count(companions, "sidecar or film", "sidecars or films")
         promise += f" {along} will go too, since equal ones stay."
-    return "\n\n".join((question, "\n".join(folders), promise)), [printable(file) for file in sorted(files)]
+    return "\n\n".join((question, "\n".join(folders), promise)), files
 
 
 class DuplicatesPage(Page):
