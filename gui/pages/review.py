@@ -1,5 +1,7 @@
 """A saved review: many pictures, sorted by outcome, and the user's decision about each."""
 
+import math
+import time
 from bisect import bisect_left
 from functools import partial
 from pathlib import Path
@@ -24,6 +26,7 @@ from inlier.gui.widgets.messages import Message, Notice
 _OUTCOMES = list(Outcome)
 _ICON = "checkbox-multiple-marked-outline"
 _CANDIDATE_TILE = 96
+_REACTION_SECONDS = 0.3  # a key that comes sooner was meant for the pair before
 
 
 def _card_of_candidate(match: Match) -> Card:
@@ -49,6 +52,7 @@ class ReviewPage(Page):
         self._session, self._state = session, session.review
         self._is_inviting = True  # to start a review, whichever is open
         self._shown: Lookup | None = None
+        self._replaced_at = -math.inf  # when the pair that shows last changed without the user's choosing another
         thumbnails = session.backend.thumbnails
         self.tabs = Segments(outcome.capitalize() for outcome in _OUTCOMES)
         self.list = PictureList("Pictures that were looked up", thumbnails, self._card)  # of places
@@ -83,7 +87,9 @@ class ReviewPage(Page):
         # A button's own shortcut clicks a moment later, when a quick reviewer has moved on.
         keys = {"Y": self.accept.click, "N": self.reject.click, "X": self.none.click, "A": self.assign.click}
         for key, handler in keys.items():
-            QShortcut(QKeySequence(key), self._both).activated.connect(handler)
+            shortcut = QShortcut(QKeySequence(key), self._both)
+            shortcut.setAutoRepeat(False)  # a held key would decide on pictures that nobody has seen
+            shortcut.activated.connect(handler)
         for key, by in (("Left", -1), ("Right", 1)):
             step = QShortcut(QKeySequence(key), self.list)
             step.setContext(Qt.ShortcutContext.WidgetShortcut)
@@ -147,7 +153,7 @@ class ReviewPage(Page):
     def _decide(self, decision: Decision) -> None:
         """It is about the candidate that shows. After a rejection the next one does."""
         match = None if decision is Decision.NONE else self.candidates.current()
-        if self._shown:
+        if self._shown and time.monotonic() > self._replaced_at + _REACTION_SECONDS:
             self._state.decide(self._shown, match.photo if match else None, decision)
             if decision is not Decision.REJECTED:
                 self.list.go_to(self.list.currentIndex().row() + 1)
@@ -176,11 +182,18 @@ class ReviewPage(Page):
         for button, outcome in zip(self.tabs.buttons, _OUTCOMES, strict=True):
             button.setText(f"{outcome.capitalize()}  {len(places[outcome]):,}")
         listed, place = [] if self._is_inviting else places[state.outcome], self.list.current()
+        before = self._pair()
         if listed != self.list.items:
             self.list.refill(listed, bisect_left(listed, place or 0))
         self.list.viewport().update()
         self._show_selected()
+        if before and before != self._pair():
+            self._replaced_at = time.monotonic()
         self._show_progress()
+
+    def _pair(self) -> tuple[str, Path | None] | None:
+        match = self.candidates.current()
+        return (self._shown.query, match.path if match else None) if self._shown else None
 
     def _show_progress(self) -> None:
         state, progress, found = self._state, self._state.task.progress, self._state.tally.found
@@ -222,9 +235,13 @@ class ReviewPage(Page):
         self.position.setText(f"{self.list.currentIndex().row() + 1:,} of {len(self.list.items):,}" if lookup else "")
         if lookup is self._shown:
             return
-        self._shown = lookup
+        pair, self._shown = self._pair(), lookup
         self.comparison.show_query(review.queries[at] if review and lookup and lookup.results else None)
         candidates, first = (lookup.candidates, _shown_first(lookup)) if lookup else ([], None)
+        if lookup:  # the user's pick stays while it awaits a decision
+            first = next(
+                (each for each in candidates if (lookup.query, each.path) == pair and not each.decision), first
+            )
         self.candidates.fill(candidates, candidates.index(first) if first else None)
         self.candidates.setVisible(bool(candidates))
 
@@ -237,13 +254,7 @@ class ReviewPage(Page):
             searched = phrases.count(lookup.results.searched, "photo")
             headline = "You said that none matches" if lookup.is_decided else f"No match in {searched}"
             self.comparison.say(headline, lookup.note or "The nearest photos are below. Return shows more.")
-        elif (
-            lookup
-            and match is lookup.candidate
-            and match
-            and lookup.outcome is Outcome.NEEDS_A_LOOK
-            and not match.doubt
-        ):
+        elif lookup and match and lookup.outcome is Outcome.NEEDS_A_LOOK and not (match.doubt or match.decision):
             self.comparison.say(phrases.finding(match), f"{lookup.note} {phrases.grounds(match)}")
         for button in (self.accept, self.reject):
             button.setEnabled(match is not None)

@@ -114,3 +114,12 @@ def test_not_a_match_holds_in_a_later_search_and_can_be_taken_back(own_window, s
     command(own_window, "Not a Match")
     settle(own_window)
     assert page.headline.text() == "1 match"
+
+
+def test_key_just_after_the_pair_has_changed_decides_nothing(reviewing, settle, monkeypatch):
+    monkeypatch.setattr("inlier.gui.pages.review._REACTION_SECONDS", 3600)
+    press(reviewing, "N")
+    settle(reviewing)
+    press(reviewing, "Y")
+    settle(reviewing)
+    assert reviewing.pages.review.status.text() == "1 of 4 decided"
