@@ -52,7 +52,7 @@ class Id(Enum):
     REMOVE_FROM_ALBUM = auto()
     NEW_ALBUM = auto()
     RENAME = auto()
-    DELETE = auto()
+    DELETE_SAVED = auto()
     MORE_LIKE = auto()
     ITS_RELEVANCE = auto()
     ITS_TOPICS = auto()

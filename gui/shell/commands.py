@@ -91,7 +91,7 @@ class Commands:
             Command(Id.LOOK_UP, "Look Up a Folder…", intake.choose_lookups, ["Ctrl+Shift+O"]),
             Command(Id.NEW_ALBUM, "New Album…", self.shelving.new_album, ["Ctrl+Shift+N"]),
             acting_on(self.targets.saved, Id.RENAME, "Rename…", self.shelving.rename, ["F2"]),
-            acting_on(self.targets.saved, Id.DELETE, "Delete Album or Review", self.session.shelf.delete),
+            acting_on(self.targets.saved, Id.DELETE_SAVED, "Delete Album or Review", self.session.shelf.delete),
             None,
             acting_on(
                 self.targets.table, Id.EXPORT_CSV, "Export CSV…", saving.export_csv, ["Ctrl+E"], "table-arrow-right"

@@ -36,7 +36,7 @@ _SAVING_DELAY_MS = 50  # so that the first paint need not wait for the disk
 _NOTICE_MS = 15_000
 _SMALLEST = QSize(780, 480)  # so that it fits 800 x 500 with its frame
 _FOR_THE_SIDEBAR = (
-    (Id.RENAME, Id.DELETE),
+    (Id.RENAME, Id.DELETE_SAVED),
     (Id.RELOCATE, Id.PRUNE, Id.EXCLUDE, Id.INCLUDE, Id.REMOVE),
     (Id.PREFER, Id.PROTECT),
     (Id.ADD_FOLDER, Id.NEW_ALBUM, Id.REFRESH, Id.PAUSE),
