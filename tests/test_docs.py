@@ -21,7 +21,7 @@ def test_python_example_finds_the_crop(tmp_path, monkeypatch, capsys, quick):
 
 def test_every_name_in_the_api_reference_exists(library):
     text = re.sub(r"```.*?```", "", (ROOT / "docs" / "python.md").read_text("utf-8"), flags=re.DOTALL)
-    owners = api, library, library.topics, api.PhotoList, api.Control
+    owners = api, library, library.topics, library.albums, library.reviews, api.Review, api.PhotoList, api.Control
     calls, classes = re.findall(r"[`.](\w+)\(", text), re.findall(r"`([A-Z][a-z]\w+)`", text)
     missing = {name for name in calls + classes if not any(hasattr(owner, name) for owner in owners)}
     assert missing == {"move", "Path"}  # a parameter, and pathlib's

@@ -241,7 +241,7 @@ def test_a_region_is_embedded_by_itself(filled, monkeypatch):
     shapes, embed = [], Encoder.picture
     monkeypatch.setattr(Encoder, "picture", lambda self, pixels: shapes.append(pixels.shape) or embed(self, pixels))
     assert names(filled.search(jpeg(photo("astronaut")), region=(100, 20, 250, 300)))[0] == "astronaut"
-    assert shapes == [(300, 250, 3)]
+    assert shapes == [(300, 250, 3), (512, 512, 3)]  # the second is for its surroundings
 
 
 def test_pictures_without_vectors_keep_their_places():

@@ -37,7 +37,8 @@ def toured(own_window, settle, crop, stranger):
     return window
 
 
-def test_every_page_fits_a_small_screen_and_every_control_has_a_name(toured):
+def test_every_page_fits_a_small_screen_names_its_controls_and_flashes_no_window(stray_windows, toured):
+    assert not stray_windows
     toured.resize(800, 500)
     assert toured.size().toTuple() == (800, 500)
     assert toured.minimumSizeHint().boundedTo(toured.size()) == toured.minimumSizeHint()
@@ -46,10 +47,6 @@ def test_every_page_fits_a_small_screen_and_every_control_has_a_name(toured):
     own = [each for each in controls if each is not toured.sidebar.header() and not each.isHidden()]
     unnamed = [each for each in own if not QAccessible.queryAccessibleInterface(each).text(QAccessible.Text.Name)]
     assert len(own) > 50 and not [each for each in unnamed if each.isVisibleTo(each.parent().parent())]
-
-
-def test_no_widget_flashes_up_as_a_window(stray_windows, toured):
-    assert not stray_windows
 
 
 def test_shortcuts_are_distinct(window):
