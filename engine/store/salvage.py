@@ -172,15 +172,17 @@ def _readable_rows(source: Reader, table: str, columns: list[str]) -> Iterator[t
 
 
 def _rows_by_id(source: Reader, table: str, select: str) -> Iterator[tuple[Any, ...]]:
+    """A garbled id may hide sound ones before it, so a gap is searched for a while before it is jumped."""
     wanted = failures = 0
     while failures < _MOST_FAILURES:
-        try:
+        failures += 1
+        with suppress(*_FAULTS):
             found = source.value(f"SELECT rowid FROM {table} WHERE rowid >= ? ORDER BY rowid LIMIT 1", wanted)
             if found is None:
                 return
+            if failures == _MOST_FAILURES and 0 < found - wanted < _WIDEST_GAP:
+                wanted = found
             if found == wanted:
+                failures = 0
                 yield from source.rows(f"{select} WHERE rowid = ?", wanted).fetchall()
-            failures = 0 if 0 <= found - wanted < _WIDEST_GAP else failures + 1
-        except _FAULTS:
-            failures += 1
         wanted += 1
