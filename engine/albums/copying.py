@@ -41,9 +41,8 @@ def _copy(file: Path, folder: Path) -> Path | None:
     unfinished = folder / f".{os.urandom(8).hex()}.part"  # so that a copy that is cut short never passes for the photo
     try:
         shutil.copyfile(file, unfinished)
-        with suppress(
-            OSError
-        ):  # memory cards and network drives may refuse the permissions, which come after the times
+        # Memory cards and network drives may refuse the permissions, which come after the times.
+        with suppress(OSError):
             shutil.copystat(file, unfinished)
         return _copy(file, folder) if os.path.lexists(target) else unfinished.rename(target)
     finally:

@@ -45,7 +45,7 @@ def _confirm_none(editor: Editor, results: Results) -> None:
 
 
 def _take_back(editor: Editor, results: Results, kinds: set[Decision]) -> None:
-    for pin, decision in reviews.decisions(editor, results.query_key)[results.query_key].items():
+    for pin, decision in reviews.decisions_about(editor, results.query_key).items():
         if decision in kinds:
             reviews.decide(editor, results.query_key, pin, None)
 
@@ -53,7 +53,7 @@ def _take_back(editor: Editor, results: Results, kinds: set[Decision]) -> None:
 def as_decided(store: Store, results: Results, top: int, search: Callable[[int], Results]) -> Results:
     """Apply the decisions to a search. If rejected photos took the places of other matches, `search` gives more."""
     with store.reading() as reader:
-        decisions = reviews.decisions(reader, results.query_key)[results.query_key]
+        decisions = reviews.decisions_about(reader, results.query_key)
     if not decisions:
         return results
     if all(match.verified for match in results.matches) and Decision.REJECTED in decisions.values():

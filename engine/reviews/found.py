@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from inlier.engine.control import Control
 from inlier.engine.errors import InlierError, LibraryError, PassingFault
+from inlier.engine.indexing.listing import stamp_of
 from inlier.engine.results import Doubt, Match, Position, Reason, Relation, Results, Verdict
 from inlier.engine.reviews.deciding import with_decisions
 from inlier.engine.reviews.lookup import Lookup
@@ -114,6 +115,5 @@ class Finder:
 
 def _stamp_of(file: Path) -> Stamp | None:
     with suppress(OSError):
-        status = file.stat()
-        return status.st_size, status.st_mtime_ns
+        return stamp_of(file.stat())
     return None

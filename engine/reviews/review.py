@@ -66,7 +66,7 @@ class Review:
                     reviews.put_lookup(writer, self.id, place, found.model_dump_json().encode())
             with self._lock, self._store.reading() as reader:
                 self._found[place] = found
-                self._show(reader, place, reviews.decisions(reader, found.query_key)[found.query_key])
+                self._show(reader, place, reviews.decisions_about(reader, found.query_key))
             yield place
 
     def _show(self, reader: Reader, place: int, decisions: Decisions) -> None:

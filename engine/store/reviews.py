@@ -59,13 +59,17 @@ def put_lookup(writer: Writer, review: int, place: int, data: bytes) -> None:
         writer.insert("lookups", "REPLACE", review=review, place=place, checksum=checksum_of(data), bytes=data)
 
 
-def decisions(reader: Reader, query: bytes | None = None) -> dict[bytes, Decisions]:
-    """Give the decisions about one query, or with None about each."""
+def decisions(reader: Reader) -> dict[bytes, Decisions]:
+    """Give the decisions about each query."""
     found: dict[bytes, Decisions] = defaultdict(dict)
-    rows = reader.rows(_DECISIONS) if query is None else reader.rows(f"{_DECISIONS} WHERE query = ?", query)
-    for key, decision, *pin in rows:
-        found[key][Pin(*pin)] = Decision(decision)
+    for query, decision, *pin in reader.rows(_DECISIONS):
+        found[query][Pin(*pin)] = Decision(decision)
     return found
+
+
+def decisions_about(reader: Reader, query: bytes) -> Decisions:
+    rows = reader.rows(f"{_DECISIONS} WHERE query = ?", query)
+    return {Pin(*pin): Decision(decision) for _, decision, *pin in rows}
 
 
 def decide(editor: Editor, query: bytes, pin: Pin, decision: Decision | None) -> None:

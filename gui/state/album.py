@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from inlier.engine.api import Album, Control, CopyReport, Match, OnProgress, Photo, Stage
-from inlier.gui.state.catalogue import CatalogueState
 from inlier.gui.state.shelf import Shelf
 from inlier.gui.work.backend import Backend
 
@@ -18,7 +17,7 @@ class AlbumState(QObject):
     changed = Signal()
     copied = Signal(object, object)  # a CopyReport, and the folder
 
-    def __init__(self, backend: Backend, catalogue: CatalogueState, shelf: Shelf) -> None:
+    def __init__(self, backend: Backend, shelf: Shelf) -> None:
         super().__init__()
         self.finding, self.copying = backend.gathering, backend.copying
         self.photos: Sequence[Photo] | None = None  # until they have been read
@@ -26,8 +25,7 @@ class AlbumState(QObject):
         self._backend, self._albums, self._shelf = backend, backend.library.albums, shelf
         self._id: int | None = None
         self._found: list[Match] | None = None
-        for signal in (shelf.changed, catalogue.changed):
-            signal.connect(self._read)
+        shelf.changed.connect(self._read)  # the shelf is read again whenever the library has changed
 
     @property
     def album(self) -> Album | None:
@@ -74,9 +72,8 @@ class AlbumState(QObject):
     def _contents(self, album: Album, found: list[Match] | None) -> _Contents:
         known, photos = self.photos, self._albums.photos(album.name)
         present = {photo.content for photo in photos} if found else set()
-        return known if known == photos else photos, found and [
-            match for match in found if match.photo.content not in present
-        ]
+        offered = found and [match for match in found if match.photo.content not in present]
+        return known if known == photos else photos, offered
 
     def _take(self, contents: _Contents) -> None:
         self.photos, offered = contents

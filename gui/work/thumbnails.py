@@ -14,8 +14,8 @@ from inlier.gui.work.lanes import Lane
 
 Subject = Photo | Path
 
-_SIZES = 256, 512, 1024  # pixels; the library keeps the first
 _KEPT = {256: 1200, 512: 400, 1024: 100}  # by size: more than a large screen shows at once
+_SIZES = tuple(_KEPT)  # pixels; the library keeps the first
 _AT_ONCE = 8  # from the library; a file takes long enough by itself
 
 
