@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from measure import row
 
-from inlier.engine.analysis import file_features
+from inlier.engine.analysis import file_writer
 from inlier.engine.cdvs.canvas import canvas_size, paint_canvas
 from inlier.engine.cdvs.extract import extract
 from inlier.engine.cdvs.features import Features
@@ -41,9 +41,7 @@ if __name__ == "__main__":
         "1/3",
     )
 
-    files = [
-        model.codec.encode(file_features(a, model.relevance), (a.width, a.height), BY_NAME["4k"]) for a, _ in pairs
-    ]
+    files = [file_writer(a, model)(BY_NAME["4k"]) for a, _ in pairs]
     maps = [histogram(sent.positions, sent.size)[0] for sent in (model.codec.decode(file).features for file in files)]
     row(
         "Location bits a feature at 4 KB",

@@ -1,6 +1,6 @@
 """A picture to everything that search needs to know about it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from inlier.engine.cdvs.canvas import LONG_SIDE, canvas_scale, canvas_size, paint_canvas
 from inlier.engine.cdvs.extract import Extraction, extract
 from inlier.engine.cdvs.features import Features
-from inlier.engine.cdvs.lengths import MOST_FEATURES
+from inlier.engine.cdvs.lengths import MOST_FEATURES, Length
 from inlier.engine.cdvs.relevance import FILE_FACTORS, LIBRARY_FACTORS, Relevance
 from inlier.engine.cdvs.scfv import Fisher, Scfv
 from inlier.engine.images.decode import decode
@@ -19,7 +19,7 @@ from inlier.engine.images.document import Picture
 from inlier.engine.matching.whole_frame import Sketch, whole_frame_copy
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.results import Source
-from inlier.engine.signatures.dense import dense_vector
+from inlier.engine.signatures.dense import colour_histogram, dense_vector
 
 STORED_FEATURES = 500
 QUERY_FEATURES = 1000
@@ -46,6 +46,13 @@ def select_features(
 def file_features(picture: Picture, relevance: Relevance) -> Extraction:
     """Extract enough features for a descriptor file of any length."""
     return select_features(picture, relevance, MOST_FEATURES, FILE_FACTORS).first(MOST_FEATURES)
+
+
+def file_writer(picture: Picture, extractor: Extractor) -> Callable[[Length], bytes]:
+    """Give the function that writes the picture's descriptor file, of any length."""
+    extraction = file_features(picture, extractor.relevance)
+    colour = extractor.colour(colour_histogram(thumbnail_of(picture)))
+    return partial(extractor.codec.encode, extraction, colour, (picture.width, picture.height))
 
 
 def thumbnail_of(picture: Picture) -> np.ndarray:
@@ -110,8 +117,10 @@ class Analysis:
 
     @cached_property
     def dense(self) -> np.ndarray:
-        texture, colour = self.extractor.texture, self.extractor.colour
-        return dense_vector(self.fisher, len(self.extraction.points), self.thumbnail, texture, colour)
+        texture = self.extractor.texture(self.fisher.means.ravel())
+        return dense_vector(
+            texture, self.extractor.colour(colour_histogram(self.thumbnail)), len(self.extraction.points)
+        )
 
     @cached_property
     def words(self) -> np.ndarray:

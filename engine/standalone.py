@@ -15,7 +15,7 @@ def describe(
     """Find the keypoints of a picture, or of a region of it, and their relevance."""
     from inlier.engine.search.description import describe
 
-    return describe(source, (model or _shipped_model()).extractor, Region(*region) if region else None)
+    return describe(source, model or _shipped_model(), Region(*region) if region else None)
 
 
 def match(a: Source, b: Source, model: Model | None = None) -> Comparison:

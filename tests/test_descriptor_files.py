@@ -1,3 +1,4 @@
+import math
 import tracemalloc
 import zlib
 from importlib import resources
@@ -7,14 +8,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import ImageOps
 
 from inlier.engine import api
+from inlier.engine.analysis import file_features, file_writer
 from inlier.engine.api import DESCRIPTOR_SIZES, BadDescriptor, Verdict
 from inlier.engine.cdvs.alp import KEYPOINT
 from inlier.engine.cdvs.canvas import canvas_size
 from inlier.engine.cdvs.extract import Extraction
-from inlier.engine.cdvs.lengths import LENGTHS
+from inlier.engine.cdvs.features import Features
+from inlier.engine.cdvs.gradients import hellinger, unit_rows
+from inlier.engine.cdvs.lengths import BY_VERSION, READABLE
 from inlier.engine.cdvs.locations import LocationContexts, histogram
+from inlier.engine.cdvs.reconstruction import reconstruct
 from inlier.engine.cdvs.scfv import Scfv
 from inlier.engine.model.file import shipped_model
 from samples import OTHER_VIEW, changed_model, crop, fill, jpeg, photo, wider
@@ -33,13 +39,15 @@ def sealed(body):
 
 
 @seeded
-@given(st.tuples(sides, sides), st.integers(0, 700), st.sampled_from(LENGTHS), st.floats(0.3, 1), st.integers(0, 99))
+@given(st.tuples(sides, sides), st.integers(0, 700), st.sampled_from(READABLE), st.floats(0.3, 1), st.integers(0, 99))
 def test_any_features_round_trip_within_the_budget(size, count, length, spread, seed):
     random, canvas, codec = np.random.default_rng(seed), canvas_size(*size), shipped_model().extractor.codec
     points = np.zeros(count, KEYPOINT)
     points["x"], points["y"] = (random.random((count, 2)) * (np.array(canvas) - 1) * spread).T
     descriptors = random.integers(120, size=(count, 128), dtype=np.uint8)
-    data = codec.encode(Extraction(canvas, points, descriptors), size, length)
+    points["scale"], points["angle"] = random.uniform(2, 32, count), random.uniform(0, math.tau, count)
+    colour = unit_rows(random.normal(size=64))
+    data = codec.encode(Extraction(canvas, points, descriptors), colour, size, length)
     assert len(data) <= length.budget
 
     back = codec.decode(data)
@@ -49,10 +57,18 @@ def test_any_features_round_trip_within_the_budget(size, count, length, spread, 
     assert len(positions) == min(count, length.most_features) or len(data) > length.budget - 40
     assert np.abs(back.features.positions - positions[order]).max(initial=0) <= 1.5
     assert np.array_equal(back.features.codes, codec.ternary.encode(descriptors)[order, : length.groups])
-    sent = Scfv.compress(codec.mixture.fisher(descriptors[:400]), length.components, length.variances)
+    sent = Scfv.compress(
+        codec.mixture.fisher(descriptors, 100 / (100 + np.arange(count))), length.components, length.variances
+    )
     mask = codec.weights.mask_words[sent.kept, None] if length.masked else 0xFFFFFFFF
     assert np.array_equal(back.scfv.kept, sent.kept)
     assert np.array_equal(back.scfv.words, sent.words & mask)
+    assert back.features.oriented == (back.colour is not None) == (length.version == 2)
+    if back.features.oriented:
+        scales, angles = back.features.frames[:, 2:].T
+        assert np.abs(np.log(scales / points["scale"][order])).max(initial=0) < 0.2
+        assert np.cos(angles - points["angle"][order]).min(initial=1) > math.cos(math.radians(5.7))
+        assert back.colour @ colour > 0.85
 
 
 @seeded
@@ -123,6 +139,33 @@ def test_file_of_a_crop_or_another_view_finds_the_photo(indexed):
     for picture, verdict in ((crop(photo("motorcycle"), 0.3), "same photo"), (photo(OTHER_VIEW), "same subject")):
         best = indexed.search(indexed.descriptor(jpeg(picture), "4k")).matches[0]
         assert (best.path.stem, best.verdict) == ("motorcycle", verdict)
+
+
+@pytest.mark.parametrize("length", BY_VERSION[1], ids=lambda length: length.name)
+def test_file_of_version_1_searches_and_matches_one_of_version_2(files, indexed, length):
+    old = file_writer(api.read_picture(jpeg(photo("astronaut"), 70)), shipped_model().extractor)(length)
+    assert old[4] == 1
+    assert [match.path.stem for match in indexed.search(old).matches if match.verified] == ["astronaut"]
+    assert api.match(old, files["1k"]).verified and api.match(files["4k"], old).verified
+
+
+@pytest.mark.parametrize(("flip", "flags"), [(ImageOps.mirror, (True, False)), (ImageOps.invert, (False, True))])
+def test_longer_file_finds_a_flipped_copy_without_a_scan(indexed, album, monkeypatch, flip, flags):
+    monkeypatch.delattr("inlier.engine.search.sources.scfv.best_by_scanning")
+    file = api.descriptor(jpeg(flip(photo("astronaut"))), "4k")
+    best = indexed.search(file).matches[0]
+    assert best.path.stem == "astronaut"
+    for found in (best, api.match(file, best.path), api.match(best.path, file)):
+        assert (found.verified, found.mirrored, found.negative) == (True, *flags)
+    assert best.homography[0] == pytest.approx((-1, 0, 511) if best.mirrored else (1, 0, 0), abs=4)
+
+
+def test_reconstructed_descriptors_are_nearest_to_their_own():
+    model = shipped_model()
+    true = file_features(api.read_picture(jpeg(photo("motorcycle"))), model.extractor.relevance)
+    estimate = reconstruct(Features.compress(true, model.extractor.ternary), model.ranker.reconstruction_table)
+    nearest = (hellinger(estimate.descriptors) @ hellinger(true.descriptors).T).argmax(axis=1)
+    assert (true.points["x"][nearest] == estimate.points["x"]).mean() > 0.9
 
 
 def test_any_two_lengths_match_each_other_and_pictures(files):

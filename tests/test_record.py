@@ -170,8 +170,8 @@ def test_library_keeps_its_extractor_when_another_ships(tmp_path, library, root,
     monkeypatch.setattr("inlier.engine.indexing.models.SHIPPED_MODEL", tmp_path / "shipped.npz")
     save(blobs(20), root / "new.jpg")
     with Library(library.location) as upgraded, Library(tmp_path / "new") as new:
-        fingerprints = [each.index(root) and each.model.extractor.codec.fingerprint for each in (upgraded, new)]
-    assert fingerprints[0] == shipped_model().extractor.codec.fingerprint != fingerprints[1]
+        fingerprints = [each.index(root) and each.model.extractor.codec.fingerprints for each in (upgraded, new)]
+    assert fingerprints[0] == shipped_model().extractor.codec.fingerprints != fingerprints[1]
 
 
 def test_a_reader_cannot_write_and_sees_one_moment(library, root):

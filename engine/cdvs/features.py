@@ -22,7 +22,7 @@ _PACKED_FRAME = np.dtype([("x", "<u2"), ("y", "<u2"), ("scale", "u1"), ("angle",
 @dataclass(frozen=True, eq=False)
 class Features:
     size: tuple[int, int]  # of the canvas
-    frames: np.ndarray  # feature x (x, y, scale, angle); a descriptor file has only x and y
+    frames: np.ndarray  # feature x (x, y, scale, angle); a descriptor file of version 1 has only x and y
     lanes: np.ndarray  # the ternary codes, as 64-bit lane x feature, so that comparing them vectorises
     groups: int = GROUPS  # how many of the element groups are there; the rest are zero
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from inlier.engine.results import Excerpt, Source
 
 MAGIC = b"INLD"
+VERSION = 2
 DESCRIPTOR_EXTENSION = ".inlier"
 
 
@@ -17,16 +18,39 @@ class Length(NamedTuple):
     components: int  # of SCFV
     variances: bool = False
     masked: bool = False  # only 24 of a component's 32 mean bits
+    has_words: bool = False  # its codes are long enough to give visual words
+    version: int = VERSION  # of the format
+
+    @property
+    def has_frames_and_colour(self) -> bool:
+        return self.version > 1
+
+    @property
+    def label(self) -> str:
+        """Its name among the lengths of all versions."""
+        return f"{self.name} v{self.version}"
 
 
 LENGTHS = (
-    Length("512", 512, 250, 5, 96, masked=True),
-    Length("1k", 1024, 250, 5, 120),
-    Length("2k", 2048, 250, 10, 140),
-    Length("4k", 4096, 300, 16, 130, variances=True),
-    Length("8k", 8192, 500, 20, 180, variances=True),
-    Length("16k", 16384, 650, 32, 220, variances=True),
+    Length("512", 512, 250, 5, 64, masked=True),
+    Length("1k", 1024, 250, 5, 96),
+    Length("2k", 2048, 250, 10, 120),
+    Length("4k", 4096, 300, 24, 130, variances=True, has_words=True),
+    Length("8k", 8192, 500, 24, 180, variances=True, has_words=True),
+    Length("16k", 16384, 650, 24, 220, variances=True, has_words=True),
 )
+BY_VERSION = {
+    1: (
+        Length("512", 512, 250, 5, 96, masked=True, version=1),
+        Length("1k", 1024, 250, 5, 120, version=1),
+        Length("2k", 2048, 250, 10, 140, version=1),
+        Length("4k", 4096, 300, 16, 130, variances=True, version=1),
+        Length("8k", 8192, 500, 20, 180, variances=True, version=1),
+        Length("16k", 16384, 650, 32, 220, variances=True, version=1),
+    ),
+    VERSION: LENGTHS,
+}
+READABLE = tuple(length for lengths in BY_VERSION.values() for length in lengths)
 BY_NAME = {length.name: length for length in LENGTHS}
 DESCRIPTOR_SIZES = tuple(BY_NAME)
 MOST_FEATURES = LENGTHS[-1].most_features

@@ -42,16 +42,21 @@ class Mixture(Tables):
             [constant - DIMENSIONS / 2 * np.log(2 * np.pi), self.means * precisions, -precisions / 2]
         ).astype(np.float32)
 
-    def moments(self, projected: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    def moments(
+        self, projected: np.ndarray, importance: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Return each component's sums of posteriors times 1, x and x squared, and the total log-likelihood."""
         powers = np.hstack([np.ones((len(projected), 1), np.float32), projected, projected**2])
         likelihoods = powers @ self._quadratic.T
+        if importance is not None:
+            powers *= importance[:, None]
         sums = np.zeros((len(self.weights), powers.shape[1]), np.float32)
         total = _add_posteriors(likelihoods, likelihoods.max(axis=1), powers, sums)
         return sums[:, :1], sums[:, 1 : 1 + DIMENSIONS], sums[:, 1 + DIMENSIONS :], total
 
-    def fisher(self, descriptors: np.ndarray) -> Fisher:
-        mass, first, second, _ = self.moments(self.project(descriptors))
+    def fisher(self, descriptors: np.ndarray, importance: np.ndarray | None = None) -> Fisher:
+        """`importance` says how much each descriptor counts; by default all count alike."""
+        mass, first, second, _ = self.moments(self.project(descriptors), importance)
         centred = first - mass * self.means
         squares = (second - self.means * (first + centred)) / self.deviations**2
         spread = np.sqrt(self.weights)[:, None]
@@ -98,6 +103,15 @@ class Scfv:
         kept &= energy > 1e-4
         signs = np.hstack([half[kept] > 0 for half in fisher[: 1 + variances]])
         return cls(kept, np.packbits(signs, axis=1, bitorder="little").view("<u4"))
+
+    @property
+    def mean_signs(self) -> np.ndarray:
+        """Component x dimension: 1 or -1 for each mean bit, and 0 in the components that are not kept."""
+        signs = np.zeros((COMPONENTS, DIMENSIONS), np.float32)
+        signs[self.kept] = (
+            2.0 * np.unpackbits(self.words.view(np.uint8), axis=1, count=DIMENSIONS, bitorder="little") - 1
+        )
+        return signs
 
     def to_bytes(self) -> bytes:
         """Pack both kinds of bits, as the library stores them."""

@@ -70,6 +70,11 @@ def of_framing(a: Size, b: Size, homography: np.ndarray, shared: np.ndarray) -> 
     }
 
 
+def of_codes(a: Features, b: Features) -> Evidence:
+    """Say how much a descriptor file keeps of each feature, since poorer ones agree more often by chance."""
+    return {"elements compared": log(min(a.groups, b.groups), 1), "scales and angles": float(a.oriented and b.oriented)}
+
+
 def of_inliers(a: Features, b: Features, geometry: Geometry) -> Evidence:
     weights, (in_a, in_b) = geometry.matches.weights, geometry.inlier_positions
     middle = np.sort(in_a, axis=0)[len(in_a) // 2]

@@ -104,7 +104,7 @@ class Pair:
     def evidence(self, look: Look) -> Evidence:
         """Give all that a look shows."""
         if look is Look.POSITIONS:
-            return self._of_keypoints
+            return self._of_keypoints | keypoint_evidence.of_codes(self.a.features, self.b.features)
         if look not in self._evidence:
             inliers = self.geometry.inlier_positions[0] if self.has_keypoint_fit else np.empty((0, 2))
             of_pixels = pixel_evidence.of_pixels(self.alignment(look), inliers)

@@ -15,6 +15,7 @@ from inlier.engine.matching.view import View
 from inlier.engine.results import Reason, Verdict
 
 _CLEARLY_BETTER = 1.3  # times the inlier weight that a flipped view needs, since a symmetric picture matches both ways
+_FLIPPED_MARGIN = 2  # times the threshold, so that trying more views lets no more chance matches through
 
 
 class WithoutPixels(NamedTuple):
@@ -24,7 +25,8 @@ class WithoutPixels(NamedTuple):
     threshold: float  # the inlier weight that a match must exceed
 
     def passes(self, pair: Pair) -> bool:
-        return pair.geometry.weight > self.threshold and pair.is_measurable and not pair.rests_on_pixels
+        threshold = self.threshold * (_FLIPPED_MARGIN if pair.a.flipped else 1)
+        return pair.geometry.weight > threshold and pair.is_measurable and not pair.rests_on_pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +76,11 @@ def settled(verification: Verification, judges: Judges) -> Verification:
     return look_closer(verification, judges) if verification.finding.needs_files else verification
 
 
-def verify_positions(view: View, other: View, judges: Judges, how: WithoutPixels) -> Verification:
-    (pair,) = Pair.fitted([view], other, how.weigh)
-    return Verification(pair, judge(pair, judges, Look.POSITIONS) if how.passes(pair) else Finding())
+def verify_positions(views: Sequence[View], other: View, judges: Judges, how: WithoutPixels) -> Verification:
+    pairs = Pair.fitted(views, other, how.weigh)
+    if not (passing := [pair for pair in pairs if how.passes(pair)]):
+        return Verification(best_fit(pairs), Finding())
+    return Verification(pair := best_fit(passing), judge(pair, judges, Look.POSITIONS))
 
 
 def as_identical(view: View, other: View) -> Verification:

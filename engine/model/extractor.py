@@ -30,7 +30,7 @@ class Extractor:
     @cached_property
     def codec(self) -> Codec:
         """The writer and reader of descriptor files."""
-        return Codec(self.ternary, self.mixture, self.scfv, self.locations)
+        return Codec(self.ternary, self.mixture, self.scfv, self.locations, self.colour)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Give every table under the name `group.table`."""

@@ -19,7 +19,7 @@ from inlier.engine.tables import read_arrays
 from inlier.resources import SHIPPED_MODEL
 
 FORMAT = 2
-_LARGEST_FILE = 100_000_000  # bytes; the shipped model has 5,500,000
+_LARGEST_FILE = 100_000_000  # bytes; the shipped model has 6,000,000
 _POSITIVE = ("mixture.weights", "mixture.deviations", "locations.counts")
 _FEWEST_BRANCHES, _MOST_BRANCHES = 8, 256  # a query looks in eight, and each is numbered in a byte; likewise leaves
 
@@ -33,7 +33,8 @@ class Model:
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {name: _narrowest(table) for name, table in self.extractor.arrays().items()}
         file = io.BytesIO()
-        np.savez(file, format=FORMAT, provenance=json.dumps(self.provenance), ranker=self.ranker.to_json(), **arrays)
+        ranker = self.ranker.to_json().encode()  # numpy would take four bytes for each character
+        np.savez(file, format=FORMAT, provenance=json.dumps(self.provenance), ranker=ranker, **arrays)
         return file.getvalue()
 
     @classmethod
@@ -44,7 +45,7 @@ class Model:
             if arrays["format"] > FORMAT:
                 raise InlierError("The model was made by a newer version of Inlier. Update Inlier to use it.")
             if arrays["format"] == 1:
-                ranker = Ranker.from_format_1(arrays, shipped_ranker().judges)
+                ranker = Ranker.from_format_1(arrays, shipped_ranker())
             else:
                 ranker = Ranker.from_json(arrays["ranker"].item())
             return cls(Extractor.from_arrays(arrays), ranker, dict(json.loads(arrays["provenance"].item())))

@@ -7,9 +7,10 @@ import numpy as np
 from inlier.engine.cdvs.canvas import rescaling
 from inlier.engine.cdvs.features import Features
 from inlier.engine.matching.judge import Chances
-from inlier.engine.matching.outline import Size, project, relation
+from inlier.engine.matching.outline import Size, flip, project, relation
 from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification
+from inlier.engine.matching.view import View
 from inlier.engine.results import Comparison, Verdict
 
 NOMINAL_SCALE = 3.0  # of keypoints that came without one
@@ -26,6 +27,11 @@ class Placed(NamedTuple):
     @classmethod
     def on(cls, features: Features, size: Size) -> Placed:
         return cls(features, rescaling(features.size, size), size)
+
+    def seen_in(self, view: View) -> Placed:
+        """Give the features of another view of the same canvas."""
+        unmirroring = flip(view.features.size) if view.mirrored else np.eye(3)
+        return Placed(view.features, self.to_original @ unmirroring, self.size)
 
     def keypoints(self, chosen: np.ndarray | slice) -> np.ndarray:
         """Give rows of x, y and scale, in the original."""

@@ -2,23 +2,25 @@
 
 import numpy as np
 
-from inlier.engine.analysis import file_features
+from inlier.engine.analysis import file_writer
 from inlier.engine.cdvs.lengths import BY_NAME
 from inlier.engine.cdvs.relevance import FACTORS, LIBRARY_FACTORS, characteristic
 from inlier.engine.errors import InlierError
 from inlier.engine.matching.outline import project
 from inlier.engine.model.extractor import Extractor
+from inlier.engine.model.file import Model
 from inlier.engine.results import Description, Factor, Region, Source
-from inlier.engine.search.query import FileQuery, PictureQuery, read_query
+from inlier.engine.search.file_query import FileQuery
+from inlier.engine.search.query import PictureQuery, read_query
 
 
-def describe(source: Source, extractor: Extractor, region: Region | None = None) -> Description:
-    query = read_query(source, extractor, region)
+def describe(source: Source, model: Model, region: Region | None = None) -> Description:
+    query = read_query(source, model, region)
     placed = query.placed(query.views[0])
     if isinstance(query, FileQuery):
         keypoints = placed.keypoints(slice(None))
         return Description(*query.size, keypoints[:, :2], keypoints[:, 2], np.ones(len(keypoints)), {})
-    tables, (size, points, _) = extractor.relevance, query.analysis.extraction
+    tables, (size, points, _) = model.extractor.relevance, query.analysis.extraction
     relevance = tables.of(points, size, FACTORS)
     order = np.argsort(-relevance, kind="stable")
     points = points.take(order)
@@ -38,5 +40,4 @@ def describe(source: Source, extractor: Extractor, region: Region | None = None)
 def write_descriptor(source: Source, size: str, extractor: Extractor) -> bytes:
     if size.lower() not in BY_NAME:
         raise InlierError(f"A descriptor's size is one of {', '.join(BY_NAME)}.")
-    query = PictureQuery.read(source, extractor)
-    return extractor.codec.encode(file_features(query.picture, extractor.relevance), query.size, BY_NAME[size.lower()])
+    return file_writer(PictureQuery.read(source, extractor).picture, extractor)(BY_NAME[size.lower()])

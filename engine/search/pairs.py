@@ -22,8 +22,9 @@ from inlier.engine.matching.view import View
 from inlier.engine.model.file import Model
 from inlier.engine.results import Comparison, Excerpt, Position, Source
 from inlier.engine.search.comparison import Placed, comparison_of
+from inlier.engine.search.file_query import FileQuery
 from inlier.engine.search.moments import Lead, best_moment
-from inlier.engine.search.query import FileQuery, PictureQuery, Query, read_queries
+from inlier.engine.search.query import PictureQuery, Query, read_queries
 from inlier.engine.search.stored import highest
 from inlier.engine.signatures.dense import likeness
 
@@ -62,7 +63,7 @@ class _Pairing(NamedTuple):
 
 
 def match(first: Source, second: Source, model: Model) -> Comparison:
-    firsts, seconds = read_queries(first, model.extractor), read_queries(second, model.extractor)
+    firsts, seconds = read_queries(first, model), read_queries(second, model)
     a, b, judges = next(firsts), next(seconds), model.ranker.judges
     if isinstance(a, PictureQuery) and isinstance(b, PictureQuery) and a.digest and a.digest == b.digest:
         return _Pairing(a, _Other.of(b), as_identical(a.views[0], b.views[0])).comparison()
@@ -90,9 +91,12 @@ def _most_alike(query: Query, others: list[_Other]) -> Iterator[_Other]:
 def _verify(a: Query, b: _Other, model: Model) -> Verification:
     if isinstance(a, PictureQuery) and not b.file:
         return verify(a.views, b.view, model.ranker.judges)
-    lengths = [query.descriptor.length for query in (a, b.file) if isinstance(query, FileQuery)]
-    threshold = model.ranker.files[min(lengths, key=lambda length: length.budget).name].pair_threshold
-    without_pixels = WithoutPixels(model.ranker.match_weights, threshold)
+    lengths = [query.length for query in (a, b.file) if isinstance(query, FileQuery)]
+    threshold = max(model.ranker.files[length.label].pair_threshold for length in lengths)
     # Only the features count, and of a picture those that a library keeps.
-    own, other = View(_Other.of(a).view.load_features), View(b.view.load_features)
-    return verify_positions(own, other, model.ranker.judges, without_pixels)
+    flips = a.views[1:] if all(length.has_words for length in lengths) else ()
+    own = [
+        View(view.load_features, mirrored=view.mirrored, inverted=view.inverted) for view in (_Other.of(a).view, *flips)
+    ]
+    how = WithoutPixels(model.ranker.match_weights, threshold)
+    return verify_positions(own, View(b.view.load_features), model.ranker.judges, how)

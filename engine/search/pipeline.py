@@ -19,9 +19,10 @@ from inlier.engine.model.ranker import Weights
 from inlier.engine.results import Coverage, Match, Network, Region, Results, Source
 from inlier.engine.search import fusion
 from inlier.engine.search.candidates import CandidateSource, Shortlist, described, shortlist
+from inlier.engine.search.file_query import FileQuery
 from inlier.engine.search.moments import Moments
 from inlier.engine.search.networks import Networks, coverage_of
-from inlier.engine.search.query import FileQuery, PictureQuery, Query, read_queries
+from inlier.engine.search.query import PictureQuery, Query, read_queries
 from inlier.engine.search.results import best_of_each_file, list_matches
 from inlier.engine.search.sheets import is_accounted_for, prints_on
 from inlier.engine.search.sources.appearance import AppearanceSource, order_of_showing, order_of_verifying
@@ -30,7 +31,7 @@ from inlier.engine.search.sources.digest import DigestSource
 from inlier.engine.search.sources.scfv import ScfvSource
 from inlier.engine.search.sources.words import WordSource, depth
 from inlier.engine.search.surroundings import by_surroundings
-from inlier.engine.search.verification import Reranking, verify_for_file
+from inlier.engine.search.verification import VERIFIED_FOR_A_FILE, Reranking, verify_for_file
 from inlier.engine.store import decided, photos
 from inlier.engine.store.connection import Reader, Store
 
@@ -39,7 +40,6 @@ SOURCES: list[Callable[[PictureQuery, Reader, Index], CandidateSource]] = [WordS
 
 _FEWEST_FROM_EACH = 100  # candidates
 _ONLY_A_LOGO = 0.8  # the probability from which inliers don't count in the ranking; a shop's sign stays below it
-_VERIFIED_FOR_A_FILE = 120  # it has no words to screen by, and its global descriptor ranks poorly
 
 
 class Examined(NamedTuple):
@@ -85,7 +85,7 @@ class Search:
         key = b""
         with self.store.reading() as reader:
             moments = Moments(self.model.ranker.judges, reader, self.control)
-            for query in read_queries(source, self.model.extractor, region, self.control.checkpoint):
+            for query in read_queries(source, self.model, region, self.control.checkpoint):
                 found, coverage = self._matches(query, reader, moments, top)
                 if region and isinstance(query, PictureQuery):
                     found += self._by_surroundings(source, query, found, reader, moments, top)
@@ -117,11 +117,16 @@ class Search:
 
     def for_file(self, query: FileQuery, reader: Reader, top: int) -> Examined:
         ranker = self.model.ranker
-        for_length = ranker.files[query.descriptor.length.name]
-        candidates = shortlist(reader, [ScfvSource(query, reader)], for_length.weights, max(top, _VERIFIED_FOR_A_FILE))
-        how, best = WithoutPixels(ranker.match_weights, for_length.search_threshold), candidates.pictures
-        done = verify_for_file(query, best[:_VERIFIED_FOR_A_FILE], ranker.judges, how, self.store, self.control)
-        return Examined(candidates, done, for_length.weights)
+        for_length = ranker.files[query.length.label]
+        sources: list[CandidateSource] = [ScfvSource(query, reader)]
+        if query.length.has_frames_and_colour:
+            sources.append(DenseSource(query, reader, self.index))
+        if query.length.has_words:
+            sources.append(WordSource(query, reader, self.index))
+        candidates = shortlist(reader, sources, for_length.shortlist, max(top, VERIFIED_FOR_A_FILE))
+        how = WithoutPixels(ranker.match_weights, for_length.search_threshold)
+        done = verify_for_file(query, candidates, ranker.judges, how, self.store, self.control)
+        return Examined(candidates, done, for_length.reranking)
 
     def for_picture(self, query: PictureQuery, reader: Reader, top: int) -> Examined:
         ranker, count = self.model.ranker, max(top, _FEWEST_FROM_EACH)

@@ -11,28 +11,30 @@ from pathlib import Path
 import numpy as np
 
 from inlier.engine.analysis import QUERY_FEATURES, Analysis, thumbnail_pixels, zoomed_pixels
-from inlier.engine.cdvs.bitstream import Descriptor
 from inlier.engine.cdvs.canvas import canvas_scale, rescaling
-from inlier.engine.cdvs.features import Features
+from inlier.engine.cdvs.extract import Extraction
 from inlier.engine.cdvs.lengths import LENGTHS, is_descriptor
 from inlier.engine.digest import digest_of
 from inlier.engine.errors import BadDescriptor, InlierError, UnreadablePicture
 from inlier.engine.images.decode import decode, decode_all
 from inlier.engine.images.document import Picture, Tick
 from inlier.engine.images.raster import Need
-from inlier.engine.matching.outline import flip
 from inlier.engine.matching.view import View
 from inlier.engine.matching.whole_frame import is_blank
 from inlier.engine.model.extractor import Extractor
+from inlier.engine.model.file import Model
 from inlier.engine.results import Excerpt, Position, Region, Source, source_at
 from inlier.engine.search.comparison import Placed
+from inlier.engine.search.file_query import FileQuery
+from inlier.engine.search.views import FEW_FEATURES, with_flips
+from inlier.engine.signatures.words import QUERY_CHOICES
 
-FLIPS = (False, False), (True, False), (False, True), (True, True)  # whether a view is mirrored, and inverted
-_FEW_FEATURES = 12  # with fewer, only copies of the whole can be found
 _SMALLEST_REGION, _SMALLEST_PRINT = 8, 48  # pixels
 
 
 class PictureQuery:
+    word_choices = QUERY_CHOICES
+
     def __init__(
         self,
         picture: Picture,
@@ -69,11 +71,19 @@ class PictureQuery:
                     part._sheet_size = self.size
                     yield part
 
+    @property
+    def extraction(self) -> Extraction:
+        return self.analysis.extraction
+
+    @property
+    def dense(self) -> np.ndarray:
+        return self.analysis.dense
+
     @cached_property
     def views(self) -> tuple[View, ...]:
-        """The query in each of FLIPS."""
+        """The query as it is, and flipped."""
         # The views must not refer to the query: the cycle would keep its pixels until a garbage collection.
-        analysis, ternary = self.analysis, self.extractor.ternary
+        analysis = self.analysis
         plain = View(
             lambda: analysis.features,
             lambda: analysis.picture.pixels,
@@ -81,14 +91,7 @@ class PictureQuery:
             lambda: analysis.dense,
             lambda: analysis.picture.metadata.exposed,
         )
-
-        def features(mirrored: bool, inverted: bool) -> Features:
-            return Features.compress(analysis.extraction.flipped(mirrored, inverted), ternary)
-
-        return plain, *(
-            replace(plain, load_features=partial(features, mirrored, inverted), mirrored=mirrored, inverted=inverted)
-            for mirrored, inverted in FLIPS[1:]
-        )
+        return with_flips(plain, lambda: analysis.extraction, self.extractor.ternary)
 
     def as_stored(self) -> View:
         """Show the picture as a library would have it, since that is what the judges were trained on."""
@@ -109,45 +112,30 @@ class PictureQuery:
 
     @property
     def has_little_detail(self) -> bool:
-        return len(self.analysis.extraction.points) < _FEW_FEATURES or is_blank(self.analysis.thumbnail)
+        return len(self.analysis.extraction.points) < FEW_FEATURES or is_blank(self.analysis.thumbnail)
 
     def placed(self, view: View) -> Placed:
         """Locate a view's features in the original, of which the query may be a region."""
-        canvas = view.features.size
-        to_original = rescaling(canvas, self.size)
+        to_original = rescaling(view.features.size, self.size)
         to_original[:2, 2] += self._origin
-        return Placed(
-            view.features, to_original @ flip(canvas) if view.mirrored else to_original, self._sheet_size or self.size
-        )
-
-
-class FileQuery:
-    """A descriptor file. It has no scales or angles, so it can't be mirrored."""
-
-    def __init__(self, descriptor: Descriptor, extractor: Extractor, key: bytes = b"") -> None:
-        self.descriptor, self.extractor, self.size, self.key = descriptor, extractor, descriptor.size, key
-        self.views, self.position = (View(lambda: descriptor.features),), Position()
-        self.has_little_detail = len(descriptor.features) < _FEW_FEATURES
-
-    def placed(self, view: View) -> Placed:
-        return Placed.on(view.features, self.size)
+        return Placed(view.features, to_original, self._sheet_size or self.size).seen_in(view)
 
 
 Query = PictureQuery | FileQuery
 
 
 def read_queries(
-    source: Source, extractor: Extractor, region: Region | None = None, tick: Tick = lambda: None
+    source: Source, model: Model, region: Region | None = None, tick: Tick = lambda: None
 ) -> Iterator[Query]:
     """Yield a query for each page or distinct frame, or just one. Blank pages count only if all are."""
     if region or isinstance(source, Excerpt) or is_descriptor(source):
-        yield read_query(source, extractor, region)
+        yield read_query(source, model, region)
         return
     first, digest, is_any_telling = None, None, False
     with _naming(source):
         for picture in decode_all(source, Need(canvas_scale), tick):
             digest = digest or _digest(source)
-            query = PictureQuery(picture, extractor, source_at(source, picture.position), digest)
+            query = PictureQuery(picture, model.extractor, source_at(source, picture.position), digest)
             first = first or query
             if picture.position == Position() or not query.has_little_detail:
                 is_any_telling = True
@@ -156,17 +144,17 @@ def read_queries(
         yield first
 
 
-def read_query(source: Source, extractor: Extractor, region: Region | None = None) -> Query:
+def read_query(source: Source, model: Model, region: Region | None = None) -> Query:
     if isinstance(source, Excerpt) or not is_descriptor(source):
-        return PictureQuery.read(source, extractor, region)
+        return PictureQuery.read(source, model.extractor, region)
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as file:
-            descriptor = extractor.codec.decode(data := file.read(LENGTHS[-1].budget))
+            descriptor = model.extractor.codec.decode(data := file.read(LENGTHS[-1].budget))
     except (BadDescriptor, OSError) as error:
         raise BadDescriptor(f"{_name_of(source)} can't be used: {error}.") from error
     if region:
         raise InlierError("A descriptor file can only be searched whole.")
-    return FileQuery(descriptor, extractor, hashlib.sha256(data).digest())
+    return FileQuery(descriptor, model, hashlib.sha256(data).digest())
 
 
 def view_as_stored(stored: Analysis, load_file: Callable[[float], np.ndarray | None]) -> View:

@@ -1,5 +1,6 @@
 """Spatial re-ranking: which candidates of a shortlist to verify, since verifying them all would take too long."""
 
+from collections.abc import Sequence
 from heapq import nlargest
 
 import numpy as np
@@ -20,11 +21,14 @@ from inlier.engine.matching.verification import (
 from inlier.engine.matching.view import View
 from inlier.engine.results import Verdict
 from inlier.engine.search.candidates import Shortlist
-from inlier.engine.search.query import FileQuery, PictureQuery
+from inlier.engine.search.file_query import FileQuery
+from inlier.engine.search.query import PictureQuery
 from inlier.engine.search.sources.words import word_context
 from inlier.engine.search.stored import highest, stored_features, stored_view, stored_words
+from inlier.engine.search.views import likely_views
 from inlier.engine.store.connection import Reader, Store
 
+VERIFIED_FOR_A_FILE = 100  # it ranks its candidates less well than a picture does
 _ALWAYS_VERIFIED = 5  # the most promising; the others must first pass screening
 _ALWAYS_SCREENED = 30  # and beyond those, as long as matches keep coming
 _PATIENCE = 12  # candidates after the last match
@@ -39,14 +43,14 @@ _SCREENING_BRANCHES = 8  # of the vocabulary, for each of those features
 
 
 def verify_for_file(
-    query: FileQuery, pictures: np.ndarray, judges: Judges, how: WithoutPixels, store: Store, control: Control
+    query: FileQuery, shortlist: Shortlist, judges: Judges, how: WithoutPixels, store: Store, control: Control
 ) -> dict[int, Verification]:
-    """Verify every candidate for a descriptor file, and give the verifications by place."""
+    """Verify the best candidates for a descriptor file, and give the verifications by place."""
     done = {}
-    for place, picture in enumerate(pictures.tolist()):
+    for place, picture in enumerate(shortlist.pictures[:VERIFIED_FOR_A_FILE].tolist()):
         control.checkpoint()
         if other := stored_view(store, picture):
-            done[place] = verify_positions(query.views[0], other, judges, how)
+            done[place] = verify_positions(likely_views(query.views, shortlist.evidence, place), other, judges, how)
     return done
 
 
@@ -145,17 +149,8 @@ class Reranking:
             self._done[place] = verify(self._likely_views(place), other, self._judges, context)
         return self._done[place].verified or self._done[place].finding.needs_files
 
-    def _likely_views(self, place: int) -> tuple[View, ...]:
-        """Choose among the query's views by their word scores, or take several if those leave it open."""
-        plain, mirrored, negative = (
-            self._shortlist.evidence[f"{name} words"][place] for name in ("plain", "mirrored", "negative")
-        )
-        views = self._query.views
-        if negative > 2 * max(plain, mirrored, 1):
-            return views[0], *views[2:]
-        if mirrored > 3 * plain:
-            return views[1:2]
-        return views[:2] if mirrored > max(plain, 1) else views[:1]
+    def _likely_views(self, place: int) -> Sequence[View]:
+        return likely_views(self._query.views, self._shortlist.evidence, place)
 
     def _unverified_by_words(self, count: int) -> list[int]:
         return [

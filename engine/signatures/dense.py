@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from inlier.engine.cdvs.gradients import unit_rows
-from inlier.engine.cdvs.scfv import Fisher
 from inlier.engine.signatures.layout import TEXTURE
 from inlier.engine.tables import Tables
 
@@ -31,11 +30,9 @@ class Projection(Tables):
         return unit_rows(self.axes @ vector * self.gains - self.offsets)
 
 
-def dense_vector(
-    fisher: Fisher, features: int, pixels: np.ndarray, texture: Projection, colour: Projection
-) -> np.ndarray:
-    trust = min(features / _ENOUGH_FEATURES, 1)
-    joined = np.concatenate([trust * texture(fisher.means.ravel()), colour(colour_histogram(pixels))])
+def dense_vector(texture: np.ndarray, colour: np.ndarray, features: int) -> np.ndarray:
+    """Join the two unit vectors. `features` says how many the texture rests on."""
+    joined = np.concatenate([min(features / _ENOUGH_FEATURES, 1) * texture, colour])
     return np.rint(unit_rows(joined) * _STEPS).clip(-127, 127).astype(np.int8)
 
 

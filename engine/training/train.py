@@ -12,7 +12,7 @@ from inlier.engine.images.formats import STILL_EXTENSIONS
 from inlier.engine.indexing.scanning import pictures_in
 from inlier.engine.model.file import Model
 from inlier.engine.training.corpus import Corpus, OnProgress
-from inlier.engine.training.decisions import train_thresholds, train_weights
+from inlier.engine.training.decisions import train_reconstruction, train_thresholds, train_weights
 from inlier.engine.training.draft import Draft, Procedure
 from inlier.engine.training.fisher import train_global
 from inlier.engine.training.local import train_relevance, train_ternary
@@ -31,10 +31,12 @@ PROCEDURES: dict[str, Procedure] = {
     "vocabulary": train_vocabulary,
     "locations": train_locations,
     "weights": train_weights,
+    "reconstruction": train_reconstruction,
     "ranking": train_ranking,
     "thresholds": train_thresholds,
     "verdicts": train_verdicts,
 }
+RANKER = "weights", "reconstruction", "ranking", "thresholds", "verdicts"  # the others fit the extractor
 
 
 def train(
@@ -48,8 +50,9 @@ def train(
     on_progress: OnProgress = lambda *_: None,
 ) -> tuple[Model, dict[str, Any]]:
     """Run the procedures named in `only`; the other tables come from `base`. Also gives their findings."""
-    if unknown := set(only) - PROCEDURES.keys():
-        raise InlierError(f"There is no procedure {unknown.pop()!r}. Choose from: {', '.join(PROCEDURES)}.")
+    if unknown := set(only) - {*PROCEDURES, "ranker"}:
+        raise InlierError(f"There is no procedure {unknown.pop()!r}. Choose from: {', '.join(PROCEDURES)}, ranker.")
+    only = {*only, *RANKER} if "ranker" in only else only
     photos = [path for path in pictures_in(folder) if path.suffix.lower() in STILL_EXTENSIONS]
     if len(photos) < FEWEST_PHOTOS:
         raise InlierError(f"Training needs at least {FEWEST_PHOTOS} photos, and {folder} has {len(photos)}.")

@@ -5,7 +5,7 @@ import numpy as np
 from inlier.engine.index.live import Index
 from inlier.engine.kinds import DENSE
 from inlier.engine.search.fusion import Evidence
-from inlier.engine.search.query import PictureQuery
+from inlier.engine.search.query import Query
 from inlier.engine.signatures.dense import likeness
 from inlier.engine.signatures.layout import DIMENSIONS, TEXTURE
 from inlier.engine.store import derived
@@ -16,8 +16,8 @@ _LACKING = bytes(DIMENSIONS)
 
 
 class DenseSource:
-    def __init__(self, query: PictureQuery, reader: Reader, index: Index) -> None:
-        self._vector, self._reader, self._index = query.analysis.dense, reader, index
+    def __init__(self, query: Query, reader: Reader, index: Index) -> None:
+        self._vector, self._reader, self._index = query.dense, reader, index
 
     def propose(self, count: int) -> list[int]:
         colour_alone = np.where(np.arange(DIMENSIONS) < TEXTURE, 0, self._vector)

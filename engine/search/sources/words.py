@@ -7,9 +7,8 @@ import numpy as np
 from inlier.engine.index.live import Index
 from inlier.engine.index.match_kernel import score_words, typical_score
 from inlier.engine.search.fusion import Evidence
-from inlier.engine.search.query import PictureQuery
+from inlier.engine.search.query import Query
 from inlier.engine.search.stored import highest
-from inlier.engine.signatures.words import QUERY_CHOICES
 from inlier.engine.store.connection import Reader
 
 _MIRROR_CHOICES = 2  # only copies are mirrored, so half the features with two words each will do
@@ -19,11 +18,11 @@ _NEGATIVE_GAIN = 2.0
 
 
 class WordSource:
-    def __init__(self, query: PictureQuery, _: Reader, index: Index) -> None:
-        vocabulary, plain = query.extractor.vocabulary, query.analysis.extraction
+    def __init__(self, query: Query, _: Reader, index: Index) -> None:
+        vocabulary, plain = query.extractor.vocabulary, query.extraction
         negatives = [plain.first(_NEGATIVE_FEATURES).flipped(mirrored, inverted=True) for mirrored in (False, True)]
         asked = (
-            vocabulary.quantise(plain, QUERY_CHOICES),
+            vocabulary.quantise(plain, query.word_choices),
             vocabulary.quantise(plain.first(len(plain.points) // 2).mirrored(), _MIRROR_CHOICES),
             np.concatenate([vocabulary.quantise(negative) for negative in negatives]),
         )

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier.engine.analysis import STORED_FEATURES, file_features
-from inlier.engine.cdvs.lengths import LENGTHS
+from inlier.engine.analysis import STORED_FEATURES, file_writer
+from inlier.engine.cdvs.lengths import READABLE
 from inlier.engine.index.inverted_file import build_inverted_file
 from inlier.engine.index.match_kernel import score_words, typical_score
 from inlier.engine.matching.geometry import fit_geometry
@@ -148,22 +148,19 @@ def _word_context(query: PictureQuery, other: PictureQuery, draft: Draft) -> Evi
 
 
 def _positions_can_tell(example: Example) -> bool:
-    """For a descriptor file, a trained threshold rules out chance before any judge is asked."""
-    needs_pixels = example.family in FAMILIES and FAMILIES[example.family].needs_pixels
-    return example.explanation is not Explanation.CHANCE and not needs_pixels
+    return example.family not in FAMILIES or not FAMILIES[example.family].needs_pixels
 
 
 def _by_descriptor_file(
     query: PictureQuery, other: PictureQuery, stored: View, draft: Draft, random: np.random.Generator
 ) -> Pair | None:
     """Match the query's file, of any length, against the stored features or, at times, against another file."""
-    codec = draft.extractor.codec
-    lengths = [LENGTHS[at] for at in random.integers(len(LENGTHS), size=2 if random.random() < _FILE_TO_FILE else 1)]
+    count = 2 if random.random() < _FILE_TO_FILE else 1
+    lengths = [READABLE[at] for at in random.integers(len(READABLE), size=count)]
     sides = [stored.features, stored.features]
-    for at, (picture, length) in enumerate(zip((query, other), lengths, strict=False)):
-        extraction = file_features(picture.picture, draft.extractor.relevance)
-        sides[at] = codec.decode(codec.encode(extraction, picture.size, length)).features
-    shortest = min(lengths, key=lambda length: length.budget)
-    how = WithoutPixels(draft.ranker.match_weights, draft.ranker.files[shortest.name].pair_threshold)
+    for at, (side, length) in enumerate(zip((query, other), lengths, strict=False)):
+        sides[at] = draft.extractor.codec.decode(file_writer(side.picture, draft.extractor)(length)).features
+    threshold = max(draft.ranker.files[length.label].pair_threshold for length in lengths)
+    how = WithoutPixels(draft.ranker.match_weights, threshold)
     (pair,) = Pair.fitted([View(lambda: sides[0])], View(lambda: sides[1]), how.weigh)
     return pair if how.passes(pair) else None
