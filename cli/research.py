@@ -103,6 +103,9 @@ def evaluate(
         if json:
             emit({"set": name, **row})
         else:
-            show(f"{name:<28}  " + "  ".join(f"{measure} {value:.3f}" for measure, value in row.items()))
+            figures = (
+                f"{key} {value:.3f}" if isinstance(value, float) else f"{key} {value}" for key, value in row.items()
+            )
+            show(f"{name:<32}  " + "  ".join(figures))
     if report:
         evaluation.write(report)

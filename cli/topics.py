@@ -24,14 +24,16 @@ app = typer.Typer(
 
 @app.command()
 def learn(
-    count: Annotated[int | None, typer.Option(min=2, help="Default: from 4 to 256, by the library's size.")] = None,
+    count: Annotated[
+        int | None, typer.Option(min=2, help="How many to look for. Default: by the library's size.")
+    ] = None,
     labels: Annotated[str | None, typer.Option(metavar="folders|gps|FILE.csv", help="Learn from labels too.")] = None,
     library: LibraryOption = None,
 ) -> None:
     """Learn topics from what is indexed. Signatures made before then stop working."""
     with open_library(library) as opened, progress_bar() as bar:
         opened.topics.learn(count, labels=labels, on_progress=following(bar))
-        topics = opened.topics.all(0)
+        topics = opened.topics.all(0, on_progress=following(bar))
     say(f"Learned {counted(len(topics), 'topic')}.")
 
 
@@ -41,16 +43,30 @@ def list_topics(
     library: LibraryOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Show each topic with its strongest photos."""
+    """Show each topic with its most typical photos."""
     with open_library(library) as opened, progress_bar() as bar:
         topics = opened.topics.all(top, on_progress=following(bar))
     for topic in topics:
         if json:
-            emit({"topic": topic.number, "size": topic.size, "photos": [photo.path for photo in topic.photos]})
+            paths = [photo.path for photo in topic.photos]
+            emit({"topic": topic.number, "name": topic.name, "size": topic.size, "photos": paths})
         else:
-            show(f"Topic {topic.number}: {counted(topic.size, 'photo')}")
+            show(f"Topic {topic.number}{f' ({topic.name})' if topic.name else ''}: {counted(topic.size, 'photo')}")
             for photo in topic.photos:
                 show(f"  {photo.path}")
+    if not topics:
+        say("No topic stands out: too few of the photos are alike.")
+
+
+@app.command()
+def rename(
+    topic: Annotated[int, typer.Argument(help="Its number.")],
+    name: Annotated[str, typer.Argument(help="An empty one takes yours back.")],
+    library: LibraryOption = None,
+) -> None:
+    """Name a topic. The name follows its photos when topics are learned again."""
+    with open_library(library) as opened:
+        opened.topics.rename(topic, name)
 
 
 @app.command()
@@ -65,7 +81,7 @@ def signature(
     else:
         show(found.signature)
     if not found.strengths:
-        say("The picture hits none of this library's topics, so its signature will find nothing.")
+        say("The picture has no detail, so its signature will find nothing.")
 
 
 @app.command()

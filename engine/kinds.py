@@ -127,3 +127,4 @@ INDEXED = (WORDS.name, DENSE.name)  # the search index is made of these
 VECTORS = {Network.LOOKALIKES: "appearance", Network.WORDS: "meaning"}  # the basis of each names its network
 STAND_IN = Kind("stand-in", _stand_in)  # for a new file, until its vectors are made
 TOPIC_CODE = "topic code"  # it is made from WORDS; its basis is the name of the library's topic dictionary
+TOPIC_CODE_FIXES = (None,)  # the codes of 0.1.0 have too few hits to compare

@@ -293,7 +293,7 @@ class Library:
     def topics(self) -> Topics:
         from inlier.engine.topics.browsing import Topics
 
-        return Topics(self._store, lambda: self.model.extractor, _TOPIC_CODES)
+        return Topics(self._store, lambda: self.model.extractor, lambda: self._networks, _TOPIC_CODES)
 
     @cached_property
     def albums(self) -> Albums:

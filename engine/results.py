@@ -395,6 +395,7 @@ class Stage(StrEnum):
     SAVING = "Finishing"
     LEARNING = "Learning topics"
     CODING = "Sorting photos into topics"
+    NAMING = "Naming topics"
     LOOKING_UP = "Looking them up"
     COMPARING = "Comparing photos"
     CHOOSING = "Choosing what to keep"
@@ -445,8 +446,9 @@ class RepairReport:
 @dataclass(frozen=True)
 class Topic:
     number: int
-    size: int  # photos that hit it
-    photos: tuple[Photo, ...]  # the strongest
+    size: int  # its photos
+    photos: tuple[Photo, ...]  # the most typical
+    name: str | None = None  # the user's, or else the words model's
 
 
 @dataclass(frozen=True, eq=False)

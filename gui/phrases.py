@@ -18,6 +18,7 @@ from inlier.engine.api import (
     Reason,
     Relation,
     RepairReport,
+    Topic,
     Verdict,
     clock_time,
     printable,
@@ -109,8 +110,8 @@ def file_types(counts: Mapping[str, int]) -> str:
     return " · ".join(f"{number:,} {printable(kind) or 'without an extension'}" for kind, number in counts.items())
 
 
-def topic(number: int) -> str:
-    return f"Topic {number}"
+def topic(topic: Topic) -> str:
+    return topic.name or f"Topic {topic.number}"
 
 
 def duration(seconds: float) -> str:

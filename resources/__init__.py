@@ -4,3 +4,4 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 SHIPPED_MODEL = FOLDER / "model.npz"
+SUBJECTS = FOLDER / "subjects.txt"  # the names from which the words model chooses one for a topic

@@ -218,7 +218,13 @@ def test_duplicates_and_topics(inlier, album, tmp_path, quick):
     (group,) = inlier("duplicates", "--json")[1]
     assert (group["keep"], group["remove"], len(group["files"])) == (str(album / "cat.jpg"), [str(copy)], 2)
     assert inlier("topics", "learn", "--count", 6)[0] == 0
-    assert len(inlier("topics", "list", "--json")[1]) == 6
+    assert inlier("topics", "list", "--json")[1] == []
+    for share in (0.9, 0.8):
+        save(crop(photo("cat"), share), copy.with_stem(f"crop {share}"))
+    inlier("index")
+    (topic,) = inlier("topics", "list", "--json")[1]
+    assert inlier("topics", "rename", topic["topic"], "Chelsea")[0] == 0
+    assert inlier("topics", "list", "--top", 0)[1].strip() == f"Topic {topic['topic']} (Chelsea): 4 photos"
     text = inlier("topics", "signature", copy)[1]
     assert Path(inlier("topics", "search", text, "--json")[1][0]["matches"][0]["path"]).stem in ("cat", "small")
 

@@ -40,7 +40,8 @@ def test_library_keeps_its_photos_topics_and_decisions(stored):
         best = library.search(jpeg(crop(photo("coins"), 0.4))).matches[0]
         assert (best.path.name, best.verdict) == ("coins.jpg", Verdict.SAME_PHOTO)
         assert best.relation.share == pytest.approx(0.4, abs=0.02)
-        assert sum(topic.size for topic in library.topics.all()) >= 9
+        for each in photos:
+            assert each in dict(library.topics.search(library.topics.of(each).signature))
         assert library.duplicates() == []  # the two cats were dismissed
 
 
@@ -74,7 +75,7 @@ def assert_whole(library):
     assert [path.name for path in status.excluded] == ["private"]
     assert [skipped.path.name for skipped in status.skipped] == ["broken.jpg"]
     assert {photo.path.stem for photo in library.photos() if not photo.online} == {"7", "8", "10", "11"}
-    assert [(topic.number, topic.size) for topic in library.topics.all()] == [(0, 11), (1, 8), (3, 8), (2, 6)]
+    assert [(topic.number, topic.size) for topic in library.topics.all()] == [(1, 4), (2, 4)]  # the coherent ones
     assert library.topics.search("595856-BTN3I")
     assert library.duplicates() == []
     for seed in (2, 7):
@@ -197,3 +198,12 @@ def test_photos_that_were_wrongly_offline_go_at_the_first_refresh(moving, quick)
     with Library(moving / "library") as library:
         report = library.index()
         assert (report.removed, report.offline, report.extracted) == (2, 2, 0)
+
+
+def test_photos_get_fuller_codes_under_the_stored_dictionary(moving, quick):
+    with Library(moving / "library") as library:
+        before = {each.path for each, _ in library.topics.search("595856-BTN3I")}
+        library.index()
+        assert before <= {each.path for each, _ in library.topics.search("595856-BTN3I")}
+        assert all(len(library.topics.of(each).strengths) > 1 for each in library.photos())
+        assert library.topics.of(library.photos()[0]).signature.startswith("595856-")

@@ -45,9 +45,9 @@ def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick
         library.use_model(tmp_path / "model.npz")
         library.index(fill(tmp_path / "photos", ["cat", "coffee", "astronaut"])[0].parent)
         assert (
-            library.model.extractor.codec.fingerprint
-            == model.extractor.codec.fingerprint
-            != shipped_model().extractor.codec.fingerprint
+            library.model.extractor.codec.fingerprints
+            == model.extractor.codec.fingerprints
+            != shipped_model().extractor.codec.fingerprints
         )
         query = jpeg(crop(photo("coffee"), 0.4))
         for asked in (query, library.descriptor(query)):
@@ -164,3 +164,16 @@ def test_evaluation_scores_a_suite_and_shows_its_failures(tmp_path, library, qui
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "query: cat&amp;.jpg" in page
     assert "query: coffee" not in page
+
+
+def test_evaluation_compares_signatures_with_their_baselines(tmp_path, library, quick):
+    groups = [
+        [save(crop(blobs(seed, (320, 180)), share), tmp_path / "photos" / f"{seed} {share}.jpg") for share in (1, 0.7)]
+        for seed in range(12)
+    ]
+    queries = [{"query": str(a), "relevant": [str(b)], "ignore": [str(a)]} for a, b in groups]
+    (tmp_path / "suite.json").write_text(json.dumps({"library": ["photos"], "queries": queries}))
+    scores = Evaluation(read_suite(tmp_path / "suite.json"), library, lambda *_: None).topics(groups)
+    for name in ("topics", "topics, not taught the queries", "no labels", "a label for each subject"):
+        assert scores[name]["mAP"] > 0.8 and scores[name]["bits"] <= 128 and scores[name]["empty"] == 0
+    assert scores["bag of words"]["mAP"] > 0.8 and scores["descriptor file: 512"]["bits"] == 4096

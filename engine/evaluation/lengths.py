@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import mean
 
 from matplotlib.figure import Figure
 
@@ -18,15 +19,17 @@ def score_length(suite: Suite, library: Library, size: str, on_progress: OnProgr
     for done, question in enumerate(suite.questions):
         on_progress(f"Searching at {size}", done, len(suite.questions))
         files[question.query] = library.descriptor(question.query, size)
-        if question.relevant:
-            answers.append(answer_of(question, library.search(files[question.query], top=DEPTH)))
+        answers.append(answer_of(question, library.search(files[question.query], top=DEPTH)))
     model = library.model
 
     def weights(query: Path, stored: list) -> list[float]:
         asked = model.extractor.codec.decode(files[query]).features
         return [fit_geometry(asked, features, model.ranker.match_weights).weight for features in stored]
 
-    return summarise(answers)["overall"] | {"true positives": pair_rate(suite, library, on_progress, weights)}
+    scores = summarise(answers)["overall"]
+    if absent := [bool(answer.verified) for answer in answers if not answer.question.relevant]:
+        scores["false, if absent"] = mean(absent)
+    return scores | {"true positives": pair_rate(suite, library, on_progress, weights)}
 
 
 def length_plot(scores: Mapping[str, Mapping[str, float]]) -> Figure:

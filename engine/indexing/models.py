@@ -64,7 +64,8 @@ def register_kinds(writer: Writer) -> None:
     vectors = {(kinds.VECTORS[network], basis): _Wanted(Role.CURRENT) for network, basis in enabled}
     _register(writer, kinds.VECTORS.values(), vectors)
     topics = models.topics_name(writer)
-    _register(writer, {kinds.TOPIC_CODE}, {(kinds.TOPIC_CODE, topics): _Wanted(Role.CURRENT)} if topics else {})
+    codes = _Wanted(Role.CURRENT, kinds.TOPIC_CODE_FIXES)
+    _register(writer, {kinds.TOPIC_CODE}, {(kinds.TOPIC_CODE, topics): codes} if topics else {})
 
 
 def _wanted_from_pixels(reader: Reader) -> dict[tuple[str, str], _Wanted]:

@@ -11,7 +11,7 @@ from inlier.engine.store.connection import COPY_NAME, Store, Writer
 # Nothing can recompute these tables.
 DECISIONS = (
     "folders", "excluded", "networks", "switched_off", "not_duplicates", "kept_twins", "keepers", "folder_rules",
-    "albums", "album_photos", "reviews", "review_pictures", "match_decisions", "trashed",
+    "albums", "album_photos", "reviews", "review_pictures", "match_decisions", "topic_names", "trashed",
 )  # fmt: skip
 
 

@@ -31,7 +31,7 @@ def require(reader: Reader, kind: Kind, name: str) -> int:
 
 def unused(reader: Reader, kind: Kind, name: str) -> str:
     """Add a number to a name if it is taken."""
-    start = _tidied(name)[: LONGEST_NAME - 10] or kind.capitalize()
+    start = tidied(name)[: LONGEST_NAME - 10] or kind.capitalize()
     numbered = (f"{start} {number}" if number > 1 else start for number in count(1))
     return next(each for each in numbered if find(reader, kind, each) is None)
 
@@ -46,7 +46,7 @@ def rename(editor: Editor, kind: Kind, old: str, new: str) -> None:
 
 
 def _acceptable(reader: Reader, kind: Kind, name: str) -> str:
-    name = _tidied(name)
+    name = tidied(name)
     if not 0 < len(name) <= LONGEST_NAME:
         raise InlierError(f"The name of the {kind} must have 1 to {LONGEST_NAME} characters.")
     if find(reader, kind, name) is not None:
@@ -54,9 +54,9 @@ def _acceptable(reader: Reader, kind: Kind, name: str) -> str:
     return name
 
 
-def _tidied(name: str) -> str:
+def tidied(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(printable(name).split()))
 
 
 def _folded(name: str) -> str:
-    return _tidied(name).casefold()
+    return tidied(name).casefold()

@@ -126,6 +126,7 @@ _KEPT = """
         PRIMARY KEY (query, hash)
     );
     CREATE INDEX match_decisions_by_photo ON match_decisions (hash);
+    CREATE TABLE topic_names (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, hashes BLOB NOT NULL);
     CREATE TABLE trashed (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         path BLOB NOT NULL,

@@ -18,16 +18,6 @@ from inlier.engine.kernel import kernel
 FLOOR = float32(1e-9)  # under every expected count, so that a word that no topic knows costs a finite amount
 
 
-class Bag(NamedTuple):
-    words: np.ndarray
-    counts: np.ndarray
-
-    @classmethod
-    def of(cls, words: np.ndarray) -> Bag:
-        distinct, counts = np.unique(words, return_counts=True)
-        return cls(distinct.astype(np.uint16), counts.astype(float32))
-
-
 class Penalties(NamedTuple):
     sparsity: float  # λ
     coupling: float  # γ
@@ -35,7 +25,7 @@ class Penalties(NamedTuple):
 
 
 class Coding(NamedTuple):
-    """A photo's codes. Only `image` outlives the photo's turn."""
+    """A photo's codes, over the few topics that it was coded with."""
 
     image: np.ndarray  # per topic
     words: np.ndarray  # topic x word of the bag
@@ -45,9 +35,9 @@ class Coding(NamedTuple):
     def expected(self) -> np.ndarray:
         return np.einsum("kn,kn->n", self.words, self.columns) + FLOOR
 
-    def objective(self, bag: Bag, penalties: Penalties) -> float:
+    def objective(self, counts: np.ndarray, penalties: Penalties) -> float:
         sparsity, coupling, word_sparsity = penalties
-        loss = (self.expected - bag.counts * np.log(self.expected)).sum(dtype=float)
+        loss = (self.expected - counts * np.log(self.expected)).sum(dtype=float)
         apart = np.square(self.words - self.image[:, None]).sum(dtype=float)
         return float(
             loss + coupling * apart + word_sparsity * self.words.sum(dtype=float) + sparsity * self.image.sum()
@@ -55,26 +45,19 @@ class Coding(NamedTuple):
 
 
 def code_photo(
-    bag: Bag,
-    by_word: np.ndarray,
-    penalties: Penalties,
-    sweeps: int,
-    start: np.ndarray | None = None,
-    pull: np.ndarray | float = 0,
+    counts: np.ndarray, columns: np.ndarray, penalties: Penalties, sweeps: int, pull: np.ndarray | float = 0
 ) -> Coding:
     """Minimise a photo's objective over its word codes and its image code.
 
-    `by_word` is the dictionary as word x topic. `pull` is the gradient of any ranking loss at the image code.
+    `columns` is the dictionary, as topic x word of the photo. `pull` is the gradient of any ranking loss.
     """
-    columns = np.ascontiguousarray(by_word[bag.words].T)
-    topics = len(columns)
-    image = np.full(topics, 1 / topics, float32) if start is None else start.copy()
-    if not len(bag.words):
-        return Coding(0 * image, columns, columns)
+    topics, length = columns.shape
+    if not length:
+        return Coding(np.zeros(topics, float32), columns, columns)
     sparsity, coupling, word_sparsity = map(float32, penalties)
-    truncation = np.broadcast_to((sparsity + pull) / (2 * coupling * len(bag.words)), topics).astype(float32)
-    words = np.repeat(image[:, None], len(bag.words), axis=1)
-    _descend(bag.counts, columns, coupling, word_sparsity, truncation, sweeps, image, words, np.empty_like(bag.counts))
+    truncation = np.broadcast_to((sparsity + pull) / (2 * coupling * length), topics).astype(float32)
+    image, words = np.full(topics, 1 / topics, float32), np.full(columns.shape, 1 / topics, float32)
+    _descend(counts, columns, coupling, word_sparsity, truncation, sweeps, image, words, np.empty_like(counts))
     return Coding(image, words, columns)
 
 

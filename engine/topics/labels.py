@@ -11,7 +11,8 @@ import numpy as np
 from inlier.engine.errors import InlierError
 from inlier.engine.images.formats import EXTENSIONS
 from inlier.engine.results import Photo
-from inlier.engine.topics.model import clusters, on_sphere
+from inlier.engine.topics.model import on_sphere
+from inlier.engine.topics.seeding import UNLABELLED, clusters
 
 _MOST_REGIONS = 30
 _LABEL_HEADINGS = ("label", "labels", "class", "category")
@@ -19,7 +20,13 @@ _LABEL_HEADINGS = ("label", "labels", "class", "category")
 
 class Labels(NamedTuple):
     by_picture: Mapping[int, Hashable]
-    regions: np.ndarray | None = None  # if each label is the index of one
+    regions: np.ndarray = np.empty((0, 3))  # if each label is the index of one
+
+    def numbers(self, pictures: Sequence[int]) -> np.ndarray:
+        """Number each picture's label. A region keeps its own number."""
+        known = range(len(self.regions)) if len(self.regions) else dict.fromkeys(self.by_picture.values())
+        numbers: dict[Hashable, int] = {label: number for number, label in enumerate(known)}
+        return np.array([numbers.get(self.by_picture.get(picture), UNLABELLED) for picture in pictures])
 
 
 def labels_from(source: str | Path | None, photos: Sequence[Photo]) -> Labels:

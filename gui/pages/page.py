@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTreeView, QWidget
 
-from inlier.engine.api import DuplicateGroup, Lookup, Match, Photo
+from inlier.engine.api import DuplicateGroup, Lookup, Match, Photo, Topic
 from inlier.gui.state.places import Query, Section, Subject, Viewing
 from inlier.gui.widgets.lists import PictureList
 
@@ -27,6 +27,7 @@ class Page(QWidget):
     pictures_wanted = Signal()  # to search with
     lookups_wanted = Signal()  # a folder of pictures to look up
     folder_wanted = Signal()  # to add to the library
+    rename_wanted = Signal()  # of what the page shows
     relocation_wanted = Signal(object)  # of this folder
 
     def present(self, subject: Subject) -> None:
@@ -57,6 +58,10 @@ class Page(QWidget):
 
     def folder(self) -> Path | None:
         """Return the folder that the page is about, if there is one."""
+        return None
+
+    def topic(self) -> Topic | None:
+        """Return the topic that is open or selected, if there is one."""
         return None
 
     def query(self) -> Query | None:

@@ -90,7 +90,7 @@ class Commands:
             Command(Id.SEARCH, "Search with a Picture…", intake.choose_pictures, [Key.Open], "image-search-outline"),
             Command(Id.LOOK_UP, "Look Up a Folder…", intake.choose_lookups, ["Ctrl+Shift+O"]),
             Command(Id.NEW_ALBUM, "New Album…", self.shelving.new_album, ["Ctrl+Shift+N"]),
-            acting_on(self.targets.saved, Id.RENAME, "Rename…", self.shelving.rename, ["F2"]),
+            acting_on(self.targets.named, Id.RENAME, "Rename…", self.shelving.rename, ["F2"]),
             acting_on(self.targets.saved, Id.DELETE_SAVED, "Delete Album or Review", self.session.shelf.delete),
             None,
             acting_on(

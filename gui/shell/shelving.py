@@ -1,4 +1,4 @@
-"""Commands for albums and saved reviews, each with the question that it needs."""
+"""Commands for albums, saved reviews and topics, each with the question that it needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from inlier.engine.api import Album, Photo, ReviewSummary
+from inlier.engine.api import Album, Photo, ReviewSummary, Topic
 from inlier.gui import phrases
 from inlier.gui.state.session import Session
 from inlier.gui.widgets import dialogs
@@ -32,6 +32,9 @@ class Shelving:
         if album := self.session.album.album:
             self.session.shelf.remove_from_album(album, photos)
 
-    def rename(self, saved: Album | ReviewSummary) -> None:
-        rename = partial(self.session.shelf.rename, saved)
-        dialogs.ask_name(self.parent, "Rename", f"What should “{saved.name}” be called?", saved.name, rename)
+    def rename(self, named: Album | ReviewSummary | Topic) -> None:
+        if isinstance(named, Topic):
+            name, rename = phrases.topic(named), partial(self.session.topics.rename, named)
+        else:
+            name, rename = named.name, partial(self.session.shelf.rename, named)
+        dialogs.ask_name(self.parent, "Rename", f"What should “{name}” be called?", name, rename)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inlier.engine.api import Album, Photo, ReviewSummary, write_csv, write_groups_csv, write_photos_csv
+from inlier.engine.api import Album, Photo, ReviewSummary, Topic, write_csv, write_groups_csv, write_photos_csv
 from inlier.gui.shell.navigation import Navigator
 from inlier.gui.shell.saving import CsvTable
 from inlier.gui.state.catalogue import Catalogue
@@ -44,6 +44,9 @@ class Targets:
         section, subject = self.navigator.here
         saved = self.session.shelf.albums if section is Section.ALBUM else self.session.shelf.reviews
         return saved.get(subject) if isinstance(subject, int) else None
+
+    def named(self) -> Album | ReviewSummary | Topic | None:
+        return self.saved() or self.navigator.page.topic()
 
     def selected_in_album(self) -> Sequence[Photo] | None:
         return self.selected() if self.navigator.here.section is Section.ALBUM else None

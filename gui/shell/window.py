@@ -146,6 +146,7 @@ class Window(QMainWindow):
         page.changed.connect(self._reflect)
         page.requested.connect(self.navigator.go)
         page.opened.connect(self.commands[Id.FIND_MATCHES].trigger)
+        page.rename_wanted.connect(self.commands[Id.RENAME].trigger)
         page.viewed.connect(self.commands[Id.VIEW].trigger)
         page.back_wanted.connect(self.commands[Id.BACK].trigger)
         page.told.connect(self.tell)

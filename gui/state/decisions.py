@@ -17,6 +17,7 @@ class Matter(Enum):
     ALBUMS = auto()
     REVIEWS = auto()
     MATCHES = auto()
+    TOPICS = auto()
     DUPLICATES = auto()
     TRASH = auto()
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from inlier.engine.api import Excerpt, Match, Photo, Position, Region, Results, Source
+from inlier.engine.api import Excerpt, Match, Photo, Position, Region, Results, Source, Topic
 from inlier.gui import phrases
 
 
@@ -63,9 +63,9 @@ class Viewing:
     leave: Callable[[int], object] = lambda _: None  # tells the view that they came from where the user got to
 
 
-# A folder, a search, a photo's topics, a picture's relevance, the examples for more like them, photos to view, or the
-# number of an album or a review.
-Subject = Path | Search | Photo | Query | tuple[Photo, ...] | Viewing | int | None
+# A folder, a search, a topic, a photo's topics, a picture's relevance, the examples for more like them, photos to view,
+# or the number of an album or a review.
+Subject = Path | Search | Topic | Photo | Query | tuple[Photo, ...] | Viewing | int | None
 
 
 class Place(NamedTuple):

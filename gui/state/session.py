@@ -29,7 +29,8 @@ class Session(QObject):
         self.decisions = decisions = Decisions(backend)
         self.shelf = shelf = Shelf(backend, decisions)
         self.search, self.review = SearchState(backend, decisions), ReviewState(backend, catalogue, shelf, decisions)
-        self.duplicates, self.topics = DuplicatesState(backend, catalogue, decisions), TopicsState(backend, catalogue)
+        self.duplicates = DuplicatesState(backend, catalogue, decisions)
+        self.topics = TopicsState(backend, catalogue, decisions)
         self.album = AlbumState(backend, shelf)
         catalogue.changed.connect(shelf.read)  # a command may have made an album or a review
         QTimer.singleShot(_FIRST_PAINT_MS, self, self._start)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
-from inlier.engine.api import Photo, PhotoTopics
+from inlier.engine.api import Photo, PhotoTopics, Topic
 from inlier.gui import phrases
 from inlier.gui.viewers.bitmap import Bitmap
 from inlier.gui.viewers.canvas import SHADE, Canvas
@@ -16,32 +16,31 @@ from inlier.gui.widgets.layout import column, row
 from inlier.gui.work.backend import Backend
 from inlier.gui.work.lanes import Lane
 
-_CHOSEN, _OTHER = QColor("#ffe14d"), QColor("#5fd0ff")
+_MARK = QColor("#ffe14d")
 
 
 class AnswersCanvas(Canvas):
     def __init__(self, lane: Lane) -> None:
         super().__init__("The photo with the keypoints that answer to its topics", lane)
-        self.marks: list[tuple[np.ndarray, QColor]] = []  # of keypoint x (x, y, scale)
+        self.marks = np.empty((0, 3))  # keypoint x (x, y, scale)
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         pane = self.panes[0]
         painter.setClipRect(pane.shown)
         painter.fillRect(pane.shown, QColor(0, 0, 0, 50))
-        for keypoints, colour in self.marks:
-            radii = np.clip(2 * keypoints[:, 2] * pane.scale, 3, 14)
-            for x, y, radius in np.column_stack([pane.to_screen(keypoints[:, :2]), radii]).tolist():
-                for pen in (QPen(SHADE, 3.2), QPen(colour, 1.7)):
-                    painter.setPen(pen)
-                    painter.drawEllipse(QPointF(x, y), radius, radius)
+        radii = np.clip(2 * self.marks[:, 2] * pane.scale, 3, 14)
+        for x, y, radius in np.column_stack([pane.to_screen(self.marks[:, :2]), radii]).tolist():
+            for pen in (QPen(SHADE, 3.2), QPen(_MARK, 1.7)):
+                painter.setPen(pen)
+                painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
 class PhotoTopicsView(QWidget):
     def __init__(self, backend: Backend, more: Offer) -> None:
         super().__init__()
         self._backend = backend
-        self._wanted: tuple[Photo | None, int | None] | None = None
+        self._wanted: tuple[Photo | None, Topic | None] | None = None
         self.canvas = AnswersCanvas(backend.drawing)
         self.headline, self.detail = Line(scale=1.2, bold=True), Line(muted=True)
         self.signature, self.more = Copyable("Signature", "foot"), push_button(*more)
@@ -50,8 +49,8 @@ class PhotoTopicsView(QWidget):
         column(head, self.canvas, self.signature, on=self)
         self.show_photo(None)
 
-    def show_photo(self, photo: Photo | None, topic: int | None = None) -> None:
-        """Show a photo's topics. `topic` stands out from the others; by default the strongest does."""
+    def show_photo(self, photo: Photo | None, topic: Topic | None = None) -> None:
+        """Mark the details that a photo shares with a topic, or by default with any of its own."""
         if self._wanted == (photo, topic):
             return
         self._wanted = photo, topic
@@ -78,16 +77,14 @@ class PhotoTopicsView(QWidget):
         self.detail.setText(detail)
         self.detail.setToolTip(phrases.tooltip(detail))
 
-    def _show(self, photo: Photo, topic: int | None, found: PhotoTopics, bitmap: Bitmap) -> None:
-        topic = next(iter(found.strengths), None) if topic is None else topic
-        chosen = found.answers == topic
-        others = (found.answers >= 0) & ~chosen
-        self.canvas.marks = [(found.keypoints[others], _OTHER), (found.keypoints[chosen], _CHOSEN)]
+    def _show(self, photo: Photo, topic: Topic | None, found: PhotoTopics, bitmap: Bitmap) -> None:
+        chosen = found.answers == topic.number if topic else found.answers >= 0
+        self.canvas.marks = found.keypoints[chosen]
         self.canvas.set_bitmaps(bitmap)
         legend = "It has too little detail for any topic."
-        if topic is not None:
-            rest = phrases.count(len(found.strengths.keys() - {topic}), "other topic")
-            legend = f"Yellow: details of {phrases.topic(topic)}" + (f" · Blue: {rest}" if others.any() else "")
+        if found.strengths:
+            sharers = phrases.topic(topic) if topic else "its topics"
+            legend = f"{phrases.count(int(chosen.sum()), 'detail')} in common with {sharers}"
         self._say(phrases.name(photo.path), legend)
         self.signature.title.setText(f"Signature · {phrases.count(found.bits, 'bit')}")
         self.signature.offer(found.signature)

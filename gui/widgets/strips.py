@@ -17,16 +17,17 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Strips(PictureList):
-    """The current photo is at one place along the current row."""
+    """The current photo is at one place along the current row. Return, or a click on a heading, opens a topic."""
 
     def __init__(self, thumbnails: Thumbnails) -> None:
         super().__init__("Topics", thumbnails, self._card_of)
         self._along = 0
+        self.setMouseTracking(True)
         self.setSelectionMode(PictureList.SelectionMode.SingleSelection)
 
     def show_topics(self, topics: list[Topic]) -> None:
-        titles = (f"{phrases.topic(topic.number)} · {phrases.count(topic.size, 'photo')}" for topic in topics)
-        self.fill(topics, max(self.currentIndex().row(), 0), [*starmap(Heading, enumerate(titles))])
+        titles = (f"{phrases.topic(topic)} · {phrases.count(topic.size, 'photo')}  ›" for topic in topics)
+        self.refill(topics, max(self.currentIndex().row(), 0), [*starmap(Heading, enumerate(titles))])
 
     def photo(self) -> Photo | None:
         return self._photo_of(topic) if (topic := self.current()) else None
@@ -50,8 +51,22 @@ class Strips(PictureList):
             self.moved.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        self._move_to(int(event.position().x() - _MARGIN) // self._places()[1])
+        if (row := self._heading_at(event)) is not None and event.button() is Qt.MouseButton.LeftButton:
+            self.go_to(row)
+            self.opened.emit()
+        else:
+            super().mousePressEvent(event)
+            self._move_to(int(event.position().x() - _MARGIN) // self._places()[1])
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        shapes = Qt.CursorShape
+        self.viewport().setCursor(shapes.ArrowCursor if self._heading_at(event) is None else shapes.PointingHandCursor)
+        super().mouseMoveEvent(event)
+
+    def _heading_at(self, event: QMouseEvent) -> int | None:
+        y = int(event.position().y()) + self.verticalOffset()
+        row = self.sections.section_at(y)
+        return row if self.items and y < self.sections.rect(row).top() else None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := _STEPS.get(Qt.Key(event.key())):

@@ -1,5 +1,5 @@
 import pytest
-from driving import click, click_place, click_row, command, drop, pick, press
+from driving import answer, click, click_place, click_row, command, drop, press, type_name
 from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication
@@ -34,7 +34,7 @@ def test_topics_are_learned_browsed_and_followed(window, settle, library):
     (photo,) = page.photos()
     assert photo == topic.photos[0]
     found = library.topics.of(photo)
-    assert len(page.view.canvas.marks[1][0]) == (found.answers == topic.number).sum() > 0
+    assert len(page.view.canvas.marks) == (found.answers == topic.number).sum() > 0
     click(page.view.signature.button)
     assert QGuiApplication.clipboard().text() == found.signature
     click(page.view.more)
@@ -45,16 +45,49 @@ def test_topics_are_learned_browsed_and_followed(window, settle, library):
     assert page.strips.isVisible()
 
 
-def test_learning_is_cancelled_and_a_missing_guide_is_explained(window, settle, library):
+def test_learning_is_cancelled(window, settle, library):
     page = window.pages.topics
     click(page.message.buttons[0])
     click(page.working.buttons[0])
     settle(window)
     assert page.message.isVisible() and not library.topics.learned
-    click(page.message.buttons[1])
-    pick(window, "The pictures and GPS")
+
+
+def test_a_topic_opens_is_renamed_and_becomes_an_album(window, settle, library):
+    page = window.pages.topics
+    click(page.message.buttons[0])
     settle(window)
-    assert "two different labels" in page.notice.label.text()
+    topic = page.strips.items[1]
+    heading = page.strips.visualRect(page.strips.model().index(1, 0)).top() - 10
+    click(page.strips.viewport(), QPoint(60, heading))
+    settle(window)
+    assert page.grid.isVisible() and list(page.grid.items) == list(library.topics.photos(topic.number))
+    click(page.rename)
+    type_name(window, "<i>Trip</i>")
+    settle(window)
+    assert page.summary.text() == "<i>Trip</i> · 3 photos" and page.grid.isVisible()
+    click(page.album)
+    answer(window, "Make Album")
+    settle(window)
+    assert list(library.albums.photos("<i>Trip</i>")) == list(page.grid.items)
+    for _ in range(2):
+        press(window, "Ctrl+Z")
+        settle(window)
+    assert page.summary.text() == f"Topic {topic.number} · 3 photos" and not library.albums.all()
+    click(page.all)
+    press(window, "Down")
+    press(window, "Return")
+    assert page.title() == f"Topic {page.strips.items[2].number}"
+
+
+def test_a_library_without_coherent_topics_says_so(library, album, open_window, settle, quick):
+    library.index(album)
+    library.topics.learn()
+    window = open_window(library.location)
+    click_place(window, "Topics")
+    settle(window)
+    message = window.pages.topics.message
+    assert message.isVisible() and message.buttons[0].text() == "Learn Again…"
 
 
 def test_any_photo_leads_to_its_topics(window, settle, library):
