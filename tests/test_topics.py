@@ -237,9 +237,8 @@ def test_a_name_is_undone_and_follows_its_photos_through_moves_learning_and_repa
         assert topic_of(mended, "cups").name is None
 
 
-def test_the_words_model_names_topics_until_the_user_does(library, subjects, tiny, tmp_path, monkeypatch):
-    (tmp_path / "subjects.txt").write_text("\n".join(choices := ["Cat", "Dog", "Red", "Blue"]))
-    monkeypatch.setattr(names, "SUBJECTS", tmp_path / "subjects.txt")
+def test_the_words_model_names_topics_until_the_user_does(library, subjects, tiny):
+    choices = names.SUBJECTS.read_text("utf-8").splitlines()
     library.enable(Network.WORDS, tiny[Network.WORDS])
     library.index()
     library.topics.learn()

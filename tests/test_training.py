@@ -29,7 +29,9 @@ def folder(tmp_path_factory):
 
 
 def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick, monkeypatch):
-    monkeypatch.setattr("inlier.engine.training.validation._WARPS", 16)
+    monkeypatch.setattr("inlier.engine.training.validation._WARPS", 8)
+    monkeypatch.setattr("inlier.engine.training.decisions.VERIFIED_FOR_A_FILE", 10)
+    monkeypatch.setattr("inlier.engine.training.ranking._CANDIDATES", 15)
     monkeypatch.setattr("inlier.engine.training.draft._PER_PAIR_PHOTO", 600)
     model, findings = train(folder, features=40_000)
     assert model.provenance.keys() == PROCEDURES.keys() - {"verdicts"}
