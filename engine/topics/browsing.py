@@ -110,7 +110,7 @@ class Topics:
         for topic, strength in code.tolist():
             strengths.setdefault(int(model.broad[topic]), strength)
         bag = Bag.of(words, model.rarity)
-        narrow = answers(bag, fit, model.dictionary, isinstance(source, Photo))[np.searchsorted(bag.words, words)]
+        narrow = answers(bag, fit, model.dictionary)[np.searchsorted(bag.words, words)]
         broad = np.where(narrow == NO_TOPIC, NO_TOPIC, model.broad[narrow])
         return PhotoTopics(
             signature.to_text(model.name, bits), len(bits), strengths, placed.keypoints(slice(None)), broad

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from inlier.engine.cdvs.gradients import unit_rows
 from inlier.engine.topics.bags import Bag
 from inlier.engine.topics.coding import Coding, Penalties, code_photo
 from inlier.engine.topics.dictionary import Dictionary
@@ -15,6 +16,8 @@ MOST_HITS = 16
 PENALTIES = Penalties(sparsity=1, coupling=10, word_sparsity=1)
 _SWEEPS = 20
 _CONTENDERS = 32  # topics, the nearest by cosine; all others are held at 0
+_OWN_TOPIC = 0.3  # the cosine from which a topic has learned the photo, or a copy; another view has about 0.1
+_BESIDE_OWN = 0.7  # the length of the rest of such a code
 _POWER = 0.5  # of the image code, so that one topic does not drown the rest
 
 
@@ -24,26 +27,40 @@ class Fit(NamedTuple):
     topics: np.ndarray  # nearest first
     entries: np.ndarray  # of the dictionary, as topic x word of the bag
     coding: Coding
+    own: np.ndarray  # the cosines of the first topics, if those were left out of the coding
 
     @classmethod
-    def of(cls, bag: Bag, dictionary: Dictionary, pull: np.ndarray | None = None) -> Fit:
+    def for_learning(cls, bag: Bag, dictionary: Dictionary, pull: np.ndarray | None = None) -> Fit:
         """`pull` is the gradient of any ranking loss, for every topic."""
-        topics = np.argsort(-dictionary.cosines(bag), kind="stable")[:_CONTENDERS]
-        entries = dictionary.entries(bag, topics)
-        columns = dictionary.columns(bag, entries)
-        return cls(
-            topics, entries, code_photo(bag.counts, columns, PENALTIES, _SWEEPS, 0 if pull is None else pull[topics])
-        )
+        topics, entries, _ = _contenders(bag, dictionary)
+        columns, pulls = dictionary.columns(bag, entries), 0 if pull is None else pull[topics]
+        return cls(topics, entries, code_photo(bag.counts, columns, PENALTIES, _SWEEPS, pulls), np.empty(0))
+
+    @classmethod
+    def of(cls, bag: Bag, dictionary: Dictionary) -> Fit:
+        """A topic that was learned from the photo itself would explain every word, and so is set apart."""
+        topics, entries, cosines = _contenders(bag, dictionary)
+        columns, own = dictionary.columns(bag, entries), cosines[cosines > _OWN_TOPIC]
+        columns[: len(own)] = 0
+        return cls(topics, entries, code_photo(bag.counts, columns, PENALTIES, _SWEEPS), own)
 
     def code(self) -> np.ndarray:
         """List the hits, strongest first, at length 1. A photo with any word at all hits some topic."""
-        image = self.coding.image
-        if not image.any() and self.entries.size:
-            image = np.eye(len(image))[0]
-        best = np.argsort(-image, kind="stable")[: min(np.count_nonzero(image), MOST_HITS)]
-        code, strengths = np.empty(len(best), HIT), image[best] ** _POWER
-        code["topic"], code["strength"] = self.topics[best], strengths / np.linalg.norm(strengths)
+        strengths = _BESIDE_OWN * unit_rows(self.coding.image**_POWER)
+        strengths[: len(self.own)] = unit_rows(self.own)
+        if not strengths.any() and self.entries.size:
+            strengths[0] = 1
+        best = np.argsort(-strengths, kind="stable")[: min(np.count_nonzero(strengths), MOST_HITS)]
+        code = np.empty(len(best), HIT)
+        code["topic"], code["strength"] = self.topics[best], unit_rows(strengths[best])
         return code
+
+
+def _contenders(bag: Bag, dictionary: Dictionary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give the topics nearest to a bag, their entries and their cosines."""
+    cosines = dictionary.cosines(bag)
+    topics = np.argsort(-cosines, kind="stable")[:_CONTENDERS]
+    return topics, dictionary.entries(bag, topics), cosines[topics]
 
 
 class Hits(NamedTuple):

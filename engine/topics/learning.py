@@ -75,7 +75,7 @@ def rounds(
         evidence, codes, objective = Evidence(dictionary), [], 0.0
         for photo, bag in enumerate(bags):
             tick()
-            fit = Fit.of(bag, dictionary, ranking.pull(photo) if ranking else None)
+            fit = Fit.for_learning(bag, dictionary, ranking.pull(photo) if ranking else None)
             evidence.add(bag.counts, fit.entries, fit.coding)
             codes.append(fit.code())
             objective += fit.coding.objective(bag.counts, PENALTIES)

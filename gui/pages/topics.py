@@ -53,7 +53,8 @@ class TopicsPage(Page):
             view.viewed.connect(self.viewed)
         self.grid.opened.connect(self.opened)
         self.strips.opened.connect(lambda: self._go_to(self.strips.current()))
-        self._lists.setMinimumWidth(240)
+        self._lists.setMinimumWidth(200)
+        self.view.setMinimumWidth(350)
         bar = row(self.summary, self.rename, self.album, self.all, self.again, name="bar", margins=(14, 6))
         self._found = column(bar, split("topics", self._lists, self.view, 520))
         for body in (self.message, self.working, self._found):
@@ -159,7 +160,7 @@ class TopicsPage(Page):
             self.view.show_photo(None)
             self.strips.show_topics(topics)
         if opened:
-            self.summary.setText(f"{phrases.topic(opened)} · {phrases.count(opened.size, 'photo')}")
+            self.summary.setText(f"{phrases.count(opened.size, 'photo')}, the most typical first")
         elif self._state.like:
             self.summary.setText("Lookalikes, nearest first. They share its topics, and are not verified matches.")
         else:

@@ -65,7 +65,7 @@ def test_a_topic_opens_is_renamed_and_becomes_an_album(window, settle, library):
     click(page.rename)
     type_name(window, "<i>Trip</i>")
     settle(window)
-    assert page.summary.text() == "<i>Trip</i> · 3 photos" and page.grid.isVisible()
+    assert page.title() == "<i>Trip</i>" and page.grid.isVisible()
     click(page.album)
     answer(window, "Make Album")
     settle(window)
@@ -73,7 +73,7 @@ def test_a_topic_opens_is_renamed_and_becomes_an_album(window, settle, library):
     for _ in range(2):
         press(window, "Ctrl+Z")
         settle(window)
-    assert page.summary.text() == f"Topic {topic.number} · 3 photos" and not library.albums.all()
+    assert page.title() == f"Topic {topic.number}" and not library.albums.all()
     click(page.all)
     press(window, "Down")
     press(window, "Return")
