@@ -222,11 +222,11 @@ def test_duplicates_and_topics(inlier, album, tmp_path, quick):
     for share in (0.9, 0.8):
         save(crop(photo("cat"), share), copy.with_stem(f"crop {share}"))
     inlier("index")
-    (topic,) = inlier("topics", "list", "--json")[1]
+    (topic,) = inlier("topics", "list", "--json", "--top", 9)[1]
     assert inlier("topics", "rename", topic["topic"], "Chelsea")[0] == 0
     assert inlier("topics", "list", "--top", 0)[1].strip() == f"Topic {topic['topic']} (Chelsea): 4 photos"
     text = inlier("topics", "signature", copy)[1]
-    assert Path(inlier("topics", "search", text, "--json")[1][0]["matches"][0]["path"]).stem in ("cat", "small")
+    assert Path(inlier("topics", "search", text, "--json")[1][0]["matches"][0]["path"]) in map(Path, topic["photos"])
 
 
 def test_pages_in_results_and_the_switch_for_pdfs(inlier, tmp_path, query, quick):

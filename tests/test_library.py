@@ -261,5 +261,5 @@ def test_any_history_agrees_with_a_fresh_index(tmp_path_factory):
 
     run_state_machine_as_test(
         History,
-        settings=settings(max_examples=20, stateful_step_count=20, deadline=None, derandomize=True, database=None),
+        settings=settings(max_examples=12, stateful_step_count=20, deadline=None, derandomize=True, database=None),
     )

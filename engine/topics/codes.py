@@ -46,7 +46,9 @@ class Fit(NamedTuple):
 
     def code(self) -> np.ndarray:
         """List the hits, strongest first, at length 1. A photo with any word at all hits some topic."""
-        strengths = _BESIDE_OWN * unit_rows(self.coding.image**_POWER)
+        # Every photo has some of each contender by chance, which would make all codes of a small dictionary alike.
+        beyond_chance = (self.coding.image - np.median(self.coding.image)).clip(0)
+        strengths = _BESIDE_OWN * unit_rows(beyond_chance**_POWER)
         strengths[: len(self.own)] = unit_rows(self.own)
         if not strengths.any() and self.entries.size:
             strengths[0] = 1

@@ -104,5 +104,5 @@ def _fit_projection(vectors: np.ndarray, count: int, seed: int) -> Projection:
     centre = vectors.mean(axis=0)
     _, spreads, axes = randomized_svd(vectors - centre, count, n_iter=4, random_state=seed)
     steps = np.abs(axes).max(axis=1) / 127
-    whole, gains = np.rint(axes / steps[:, None]), steps / np.sqrt(spreads + 0.01 * spreads[0])
+    whole, gains = np.rint(axes / steps[:, None]).astype(np.int8), steps / np.sqrt(spreads + 0.01 * spreads[0])
     return Projection(whole, gains, whole @ centre * gains)
