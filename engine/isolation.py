@@ -39,6 +39,16 @@ class Limits(NamedTuple):
     gigabytes: float
 
 
+def all_cores() -> int:
+    return os.process_cpu_count() or 1
+
+
+def give_way() -> None:
+    """Lower this process's priority. On Windows its parent has done so."""
+    if sys.platform != "win32":
+        os.nice(10)
+
+
 def command_for(module: str) -> list[str]:
     """Give the command that runs a module's `serve`."""
     if getattr(sys, "frozen", False):  # always the console program, which has standard streams on Windows too

@@ -6,11 +6,11 @@ and numba.
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from inlier.engine import kinds
 from inlier.engine.albums.shelf import Albums
@@ -50,6 +50,7 @@ from inlier.engine.store.photo_list import PhotoList
 
 if TYPE_CHECKING:
     from inlier.engine.analysis import Analysis
+    from inlier.engine.helpers import Job
     from inlier.engine.index.live import LiveIndex
     from inlier.engine.indexing.models import ModelFile
     from inlier.engine.model.file import Model
@@ -94,6 +95,30 @@ def _vector(folder: Path, analysis: Analysis) -> bytes:
 def _vector_kind(name: str, folder: Path) -> kinds.Kind:
     _encoder(folder).check_pictures()  # or a worker would fail, and blame each photo
     return kinds.Kind(name, partial(_vector, folder))
+
+
+def _looking_up(top: int, region: tuple[int, int, int, int] | None, library: Library) -> Callable[[PathLike], Lookup]:
+    def look_up(query: PathLike) -> Lookup:
+        try:
+            return Lookup(os.fspath(query), library.search(query, top=top, region=region))
+        except LibraryError:
+            raise
+        except InlierError as error:
+            return Lookup(os.fspath(query), error=str(error))
+
+    return look_up
+
+
+def _finding(library: Library) -> Callable[[Path], object]:
+    from inlier.engine.reviews.found import Finder
+
+    return partial(Finder(library._store, library._search).look_up, control=Control())
+
+
+def _linking(library: Library) -> Callable[[Sequence[int]], object]:
+    from inlier.engine.duplicates.linking import linker
+
+    return linker(library._store, library._index.current(), library.model, Control())
 
 
 class Library:
@@ -209,7 +234,7 @@ class Library:
         `changed` is what `changes` yielded. If it is only new files, nothing else is looked at.
         """
         from inlier.engine.indexing.indexer import Indexer
-        from inlier.engine.indexing.workers import all_cores
+        from inlier.engine.isolation import all_cores
 
         if workers is not None and workers < 1:
             raise ValueError("workers must be at least 1")
@@ -268,14 +293,12 @@ class Library:
     def look_up(
         self, queries: Iterable[PathLike], *, top: int = 50, region: tuple[int, int, int, int] | None = None
     ) -> Iterator[Lookup]:
-        """Search for each file in turn. One that can't be read gives its error and stops nothing."""
-        for query in queries:
-            try:
-                yield Lookup(os.fspath(query), self.search(query, top=top, region=region))
-            except LibraryError:
-                raise
-            except InlierError as error:
-                yield Lookup(os.fspath(query), error=str(error))
+        """Search for each file in turn. One that can't be read gives its error and stops nothing.
+
+        A long list is shared among the cores. An iterator is read one file at a time.
+        """
+        job = partial(_looking_up, top, region)
+        return self._shared_out(queries, job(self), job) if isinstance(queries, Sequence) else map(job(self), queries)
 
     def describe(self, source: Source, region: tuple[int, int, int, int] | None = None) -> Description:
         """Do as the function `describe`, with this library's model."""
@@ -327,7 +350,8 @@ class Library:
 
         while True:
             model, index = self.model, self._index.current()
-            groups = find_groups(self._store, index, model, recall, control or Control(), on_progress)
+            share = partial(self._shared_out, job=_linking)
+            groups = find_groups(self._store, index, model, share, recall, control or Control(), on_progress)
             if self.model is model:  # or the library has moved to another model meanwhile
                 return groups
 
@@ -523,7 +547,14 @@ class Library:
     def _review(self, number: int, name: str, queries: list[Path]) -> Review:
         from inlier.engine.reviews.found import Finder
 
-        return Review(self._store, Finder(self._store, self._search), number, name, queries)
+        finder = Finder(self._store, self._search)
+        return Review(self._store, finder, partial(self._shared_out, job=_finding), number, name, queries)
+
+    def _shared_out[Result](self, values: Sequence[Any], work: Callable[[Any], Result], job: Job) -> Generator[Result]:
+        """A library that can only be read may be an upgraded copy, which a helper could not open."""
+        from inlier.engine.helpers import shared_out
+
+        return shared_out(values, work, None if self.read_only else self.location, job)
 
     def _drop_what_was_given_up(self) -> None:
         from inlier.engine.indexing.indexer import drop_vanished

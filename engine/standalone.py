@@ -48,7 +48,7 @@ def read_picture(source: Source, longest: int | None = None) -> Picture:
 
 def seconds_to_fill(network: Network, photos: int) -> float:
     """Reckon how long this computer needs to make a network's vectors for some photos."""
-    from inlier.engine.indexing.workers import all_cores
+    from inlier.engine.isolation import all_cores
     from inlier.engine.networks.pace import seconds_a_photo
 
     return photos * seconds_a_photo(network) / all_cores()

@@ -13,7 +13,7 @@ from licences import gather_licences
 from project import ICON, IDENTIFIER, RECIPES, VERSION, WORK
 
 UNUSED_MODULES = [
-    "inlier.engine.evaluation", "inlier.engine.training", "matplotlib", "scipy", "sklearn", "threadpoolctl",
+    "inlier.engine.evaluation", "inlier.engine.training", "matplotlib", "scipy", "sklearn",
     "IPython", "PIL.ImageQt", "PIL.ImageTk", "PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtOpenGL", "_pytest",
     "curses", "markdown_it", "mypy", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "numba.testing",
     "numba.tests", "numpy.f2py", "pandas", "pip", "pkg_resources", "pydoc_data", "pygments", "pytest", "readline",

@@ -4,12 +4,16 @@ from functools import cache
 
 import pytest
 
+from inlier.cli.main import tune_process
+
+tune_process()  # before numpy loads, as in the app
+
 import samples
 import tiny_networks
 from hub import serving
 from inlier.engine.api import Library, Network
 from inlier.engine.indexing.worker import Worker
-from inlier.engine.model.file import Model
+from inlier.engine.model.file import library_model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -61,7 +65,7 @@ def hub(tiny, monkeypatch):
 
 class _InProcessWorkers:
     def __init__(self, _count, model, _lock):
-        self._worker = cache(lambda: Worker(Model.from_bytes(model).extractor, nullcontext()))
+        self._worker = cache(lambda: Worker(library_model(model, own_ranker=False).extractor, nullcontext()))
 
     def ask(self, request):
         return self._worker().answer(request)

@@ -125,8 +125,8 @@ def test_csv_replaces_only_a_table(inlier, indexed, tmp_path, command):
         ("ternary.low", lambda table: table[:100]),
         ("mixture.means", lambda table: table * np.nan),
         ("mixture.deviations", lambda table: 0 * table),
-        ("ranker", lambda text: text.item().replace("reranking", "ranking")),
-        ("ranker", lambda text: text.item().replace('"bias": ', '"bias": NaN, "was": ')),
+        ("ranker", lambda text: text.item().replace(b"reranking", b"ranking")),
+        ("ranker", lambda text: text.item().replace(b'"bias": ', b'"bias": NaN, "was": ')),
         ("format", lambda _: np.array("one")),
     ],
 )

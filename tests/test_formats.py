@@ -14,6 +14,7 @@ from skimage.color import rgb2lab
 
 from inlier.engine.api import UnreadablePicture, read_picture
 from inlier.engine.images.decode import opened
+from inlier.engine.images.heif_tiles import reduced_grid
 from samples import jpeg, jxl, photo, save
 
 CAT = photo("cat").resize((150, 100))
@@ -224,3 +225,41 @@ def test_pictures_are_known_by_content_and_other_files_are_counted(tmp_path, lib
     assert status.not_indexed == {".txt": 2, "": 1, ".part": 1, ".xcf": 1, ".xmp": 1}
     library.remove(root)
     assert library.status().not_indexed == {}
+
+
+def tiled_heic(orientation=1, **options):
+    exif, file = Image.Exif(), io.BytesIO()
+    exif[Base.Orientation] = orientation
+    options |= {"tile_size": 256, "quality": 70, "enc_params": {"preset": "ultrafast"}}
+    photo("coffee").resize((600, 404)).save(file, "HEIF", exif=exif.tobytes(), **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("orientation", "options"),
+    [
+        *((orientation, {}) for orientation in range(1, 9)),
+        (1, {"chroma": 444}),
+        (1, {"matrix_coefficients": 1, "full_range_flag": 0}),
+        (1, {"matrix_coefficients": 9}),
+    ],
+)
+def test_tiles_of_a_heic_shrink_to_what_libheif_shows(orientation, options):
+    file = tiled_heic(orientation, **options)
+    whole = Image.open(io.BytesIO(file))
+    small = reduced_grid(file, whole.size, (100, 100))
+    assert small.size == tuple(side // 4 for side in whole.size)
+    assert np.abs(np.asarray(small, int) - whole.resize(small.size, Image.Resampling.BOX)).mean() < 1.5
+    assert np.array_equal(read_picture(file, 150).pixels, small)
+    assert (whole.height > whole.width) == (orientation > 4)
+
+
+def test_garbled_tiles_are_left_to_libheif():
+    file, random, outcomes = tiled_heic(), np.random.default_rng(0), set()
+    assert reduced_grid(file[:-500], (600, 404), (100, 100)) is None
+    for _ in range(150):
+        garbled = bytearray(file)
+        garbled[random.integers(file.index(b"mdat"))] = random.choice([0, 1, 255, random.integers(256)])
+        small = reduced_grid(bytes(garbled), (600, 404), (100, 100))
+        outcomes.add(small and small.size)
+    assert outcomes == {None, (150, 101)}

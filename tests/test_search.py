@@ -1,5 +1,8 @@
 """Each kind of edit is found and named; each kind of false match is not."""
 
+import subprocess
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -195,3 +198,19 @@ def test_relevance_is_the_product_of_six_factors(album):
     )
     assert (np.diff(description.relevance) <= 0).all()
     assert ((description.positions > 0) & (description.positions < 512)).all()
+
+
+def test_a_search_uses_one_thread_and_gives_the_callers_settings_back(album):
+    script = """if True:
+        import sys, cv2, threadpoolctl
+        from inlier.engine import api, analysis
+        def threads():
+            return {cv2.getNumThreads(), *(pool["num_threads"] for pool in threadpoolctl.threadpool_info())}
+        def extract(*arguments, real=analysis.extract):
+            assert threads() == {1}
+            return real(*arguments)
+        cv2.setNumThreads(2), threadpoolctl.threadpool_limits(2)
+        analysis.extract = extract
+        assert api.match(sys.argv[1], sys.argv[2]).verdict == "similar" and threads() == {2}
+    """
+    subprocess.run([sys.executable, "-c", script, album / "cat.jpg", album / "coffee.jpg"], check=True)

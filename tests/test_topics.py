@@ -127,21 +127,19 @@ def test_ranking_loss_gradient_and_weights_agree_with_plain_ones(monkeypatch):
 
 
 def test_labels_help_an_unseen_photo_to_find_all_of_its_subject():
-    """A subject's three photos share few words, and its query has words of only one of them."""
+    """A subject's three photos look somewhat alike but share no words, and its query has words of only one of them."""
     random = np.random.default_rng(4)
     words = [random.integers(16_000, size=300) for _ in range(90)]
-    for first in range(0, 90, 3):
-        words[first + 1][:21], words[first + 2][:21] = words[first][:21], words[first][:21]
+    dense = 1.2 * random.normal(size=(30, 256)).repeat(3, axis=0) + random.normal(size=(90, 256))
     queries = [np.concatenate([each[-60:], random.integers(16_000, size=240)]) for each in words[::3]]
 
     def recall(labels):
-        dense = random.normal(size=(90, 256))
         model = learning.learn(learning.Lesson(words, dense, dense, labels, 16_000), broad=4)
         hits = Hits.of([model.fit(each).code().tobytes() for each in words])
         scores = [hits.scores(model.query(model.signature_code.encode(model.fit(each).code()))) for each in queries]
         return (np.argsort(np.negative(scores))[:, :3] // 3 == np.arange(30)[:, None]).mean()
 
-    assert recall(np.arange(90) // 3) > recall(np.full(90, UNLABELLED)) + 0.15
+    assert recall(np.arange(90) // 3) > recall(np.full(90, UNLABELLED)) + 0.4
 
 
 @settings(deadline=None, derandomize=True, database=None, max_examples=50)

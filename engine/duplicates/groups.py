@@ -18,8 +18,10 @@ from inlier.engine.duplicates.rivalry import Rivalry
 from inlier.engine.duplicates.safety import Safety
 from inlier.engine.duplicates.spares import make_group
 from inlier.engine.duplicates.versions import Link
+from inlier.engine.helpers import ShareOut
 from inlier.engine.index.live import Index
 from inlier.engine.model.file import Model
+from inlier.engine.one_thread import one_thread
 from inlier.engine.results import DuplicateGroup, Member, OnProgress, Photo, Progress, Role, Stage
 from inlier.engine.search.stored import stored_thumbnail
 from inlier.engine.store import decided, duplicates, photos
@@ -33,14 +35,21 @@ class _Cluster(NamedTuple):
     links: list[Link]
 
 
+@one_thread
 def find_groups(
-    store: Store, index: Index, model: Model, recall: bool, control: Control, on_progress: OnProgress
+    store: Store,
+    index: Index,
+    model: Model,
+    share_out: ShareOut,
+    recall: bool,
+    control: Control,
+    on_progress: OnProgress,
 ) -> list[DuplicateGroup]:
     """Group the photos. Those with the most space to win come first.
 
     With `recall`, a cluster's files are opened only if something about them has changed since they last were.
     """
-    links = all_links(store, index, model, control, on_progress)
+    links = all_links(store, index, model, share_out, control, on_progress)
     with store.reading() as reader:
         known, twinned = duplicates.judged(reader), photos.with_twins(reader)
     clusters = _clusters(store, links, twinned)
@@ -62,6 +71,7 @@ def find_groups(
     return sorted(groups, key=lambda group: (-group.space_to_win, group.keeper.path))
 
 
+@one_thread
 def groups_around(store: Store, photo: Photo) -> list[DuplicateGroup]:
     """Give the present groups of a photo's cluster alone, from the links that are stored."""
     with store.reading() as reader:

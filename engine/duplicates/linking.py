@@ -1,13 +1,15 @@
 """The links between the library's pictures. They are stored as they are found, so each picture is compared once."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from itertools import batched
 
 import numpy as np
 
 from inlier.engine.control import Control
 from inlier.engine.duplicates.versions import Link, VersionFinder
+from inlier.engine.helpers import ShareOut
 from inlier.engine.index.live import Index
 from inlier.engine.kinds import FEATURES, WORDS
 from inlier.engine.model.file import Model
@@ -16,27 +18,45 @@ from inlier.engine.store import derived, duplicates, photos
 from inlier.engine.store.connection import Reader, Store
 
 _STORED_AT_ONCE = 50  # pictures, which take about a second to compare
+_FEWEST_BATCHES = 20  # so that progress shows in a small library too
 _LINK = struct.Struct("<??10d")
 
 
-def all_links(store: Store, index: Index, model: Model, control: Control, on_progress: OnProgress) -> list[Link]:
+def all_links(
+    store: Store, index: Index, model: Model, share_out: ShareOut, control: Control, on_progress: OnProgress
+) -> list[Link]:
     """Compare the stills that are new, and give every link between two that the library has."""
     with store.reading() as reader:
-        # One shared page or frame says nothing of the rest, so only stills have versions.
-        of_many, due = photos.pages_and_frames(reader), duplicates.uncompared(reader)
-        stills = set(photos.present(reader)) - of_many.keys()
-        links = {(link.whole, link.part): link for link in stored_links(reader)}
-    finder = VersionFinder(store, index._replace(alive=index.alive & ~np.isin(index.ids, [*of_many])), model)
-    for batch in batched(enumerate(due), _STORED_AT_ONCE, strict=False):
-        found: list[Link] = []
-        for done, picture in batch:
+        stills = set(photos.present(reader)) - photos.pages_and_frames(reader).keys()
+        due, links = duplicates.uncompared(reader), {(link.whole, link.part): link for link in stored_links(reader)}
+    size = min(1 + len(due) // _FEWEST_BATCHES, _STORED_AT_ONCE)
+    batches = list(batched(due, size, strict=False))
+    with closing(share_out(batches, linker(store, index, model, control))) as findings:
+        for number, batch in enumerate(batches):
             control.checkpoint()
-            on_progress(Progress(Stage.COMPARING, done, len(due)))
-            found += [link for link in finder.links_of(picture) if {link.whole, link.part}.isdisjoint(of_many)]
-        links |= {(link.whole, link.part): link for link in found}
-        if not store.read_only:
-            _keep(store, {picture: due[picture] for _, picture in batch}, found)
+            on_progress(Progress(Stage.COMPARING, number * size, len(due)))
+            found = next(findings)
+            links |= {(link.whole, link.part): link for link in found}
+            if not store.read_only:
+                _keep(store, {picture: due[picture] for picture in batch}, found)
     return [links[pair] for pair in sorted(links) if stills.issuperset(pair)]
+
+
+def linker(store: Store, index: Index, model: Model, control: Control) -> Callable[[Sequence[int]], list[Link]]:
+    """Give the function from some pictures to their links."""
+    with store.reading() as reader:
+        # One shared page or frame says nothing of the rest, so only stills have versions.
+        of_many = photos.pages_and_frames(reader)
+    finder = VersionFinder(store, index._replace(alive=index.alive & ~np.isin(index.ids, [*of_many])), model)
+
+    def links_of(pictures: Sequence[int]) -> list[Link]:
+        found: list[Link] = []
+        for picture in pictures:
+            control.checkpoint()
+            found += [link for link in finder.links_of(picture) if {link.whole, link.part}.isdisjoint(of_many)]
+        return found
+
+    return links_of
 
 
 def stored_links(reader: Reader, among: Iterable[int] | None = None) -> list[Link]:

@@ -42,6 +42,11 @@ class Need(NamedTuple):
         scale = min(self.scale_for(*size), 1)
         return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
+    def least_for(self, size: Size) -> Size:
+        """Give the size from which a cheap reduced form will do."""
+        width, height = self.size_for(size)
+        return math.ceil(self.enough * width), math.ceil(self.enough * height)
+
     def room_for(self, width: int, height: int) -> AbstractContextManager[object]:
         """Refuse a picture that is too large, and have a large one wait its turn."""
         if width * height > PIXEL_LIMIT:
@@ -67,8 +72,10 @@ class Raster(NamedTuple):
         """Decode it, at 8 bits and no larger than is needed."""
         image, (width, height) = self.image, need.size_for(self.size)
         whole = need.room_for(*self.size)
-        least = math.ceil(need.enough * width), math.ceil(need.enough * height)
-        _, extent = image.draft(None, least) or (None, None)  # a reduced JPEG ends within its last pixel
+        _, extent = image.draft(None, need.least_for(self.size)) or (
+            None,
+            None,
+        )  # a reduced JPEG ends within its last pixel
         if extent:
             width, height = min(width, math.ceil(extent[2])), min(height, math.ceil(extent[3]))
         # A progressive JPEG holds all its coefficients even when it is decoded small.

@@ -1,8 +1,6 @@
 """A process that makes kinds from files."""
 
 import gc
-import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -20,7 +18,7 @@ from inlier.engine.images.raster import Need
 from inlier.engine.images.threads import use_one_thread
 from inlier.engine.indexing.header import Header
 from inlier.engine.indexing.workers import Enquiry, Made, Order
-from inlier.engine.isolation import Limits, Server
+from inlier.engine.isolation import Limits, Server, give_way
 from inlier.engine.kinds import KINDS, METADATA, Facts
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.model.file import Model
@@ -76,8 +74,7 @@ def _as_damaged(made: Made) -> Made:
 
 def serve() -> None:
     """The first request is a greeting, with the model."""
-    if sys.platform != "win32":
-        os.nice(10)
+    give_way()
     cv2.setNumThreads(1)
     use_one_thread()
     server = Server()

@@ -1,7 +1,6 @@
 """The pool of worker processes."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from queue import LifoQueue
@@ -32,10 +31,6 @@ class Enquiry(NamedTuple):
 
     file: Path
     question: Callable[[Any], object]
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class Workers:

@@ -79,7 +79,7 @@ def has_own_ranker(model: Model) -> bool:
 
 def library_model(file: bytes | None, own_ranker: bool) -> Model:
     """Make the model of a library from the file that it keeps, which it has only once it has indexed a photo."""
-    if file is None:
+    if file is None or file == SHIPPED_MODEL.read_bytes():
         return shipped_model()
     model = Model.from_bytes(file)
     return model if own_ranker else replace(model, ranker=shipped_ranker())

@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,15 +15,18 @@ from inlier.engine.store.connection import Reader, Store
 from inlier.engine.store.reviews import Decisions
 
 if TYPE_CHECKING:  # naming a Review loads no numpy
-    from inlier.engine.reviews.found import Finder
+    from inlier.engine.helpers import ShareOut
+    from inlier.engine.reviews.found import Finder, Found
 
 
 class Review:
     """Threads may share it: one can `run` while another calls `refresh`."""
 
-    def __init__(self, store: Store, finder: Finder, number: int, name: str, queries: list[Path]) -> None:
+    def __init__(
+        self, store: Store, finder: Finder, share_out: ShareOut, number: int, name: str, queries: list[Path]
+    ) -> None:
         self.id, self.name, self.queries, self._store, self._finder = number, name, queries, store, finder
-        self._lock = threading.Lock()
+        self._share_out, self._lock = share_out, threading.Lock()
         with store.reading() as reader:
             self._found = finder.stored(reader, number)
         self.lookups: list[Lookup | None] = [None] * len(self.queries)  # None until a picture has been looked up
@@ -57,17 +62,21 @@ class Review:
     def run(self, *, on_progress: OnProgress = lambda _: None, control: Control | None = None) -> Iterator[int]:
         """Look up the pictures that are due, and yield the place of each. Raise Cancelled if `control` is."""
         control, due = control or Control(), self.due()
-        for done, place in enumerate(due):
-            control.checkpoint()
-            on_progress(Progress(Stage.LOOKING_UP, done, len(due)))
-            found = self._finder.look_up(self.queries[place], control)
-            if not self._store.read_only:
-                with self._store.writing() as writer:
-                    reviews.put_lookup(writer, self.id, place, found.model_dump_json().encode())
-            with self._lock, self._store.reading() as reader:
-                self._found[place] = found
-                self._show(reader, place, reviews.decisions_about(reader, found.query_key))
-            yield place
+        queries = [self.queries[place] for place in due]
+        with closing(self._share_out(queries, partial(self._finder.look_up, control=control))) as findings:
+            for done, place in enumerate(due):
+                control.checkpoint()
+                on_progress(Progress(Stage.LOOKING_UP, done, len(due)))
+                self._keep(place, next(findings))
+                yield place
+
+    def _keep(self, place: int, found: Found) -> None:
+        if not self._store.read_only:
+            with self._store.writing() as writer:
+                reviews.put_lookup(writer, self.id, place, found.model_dump_json().encode())
+        with self._lock, self._store.reading() as reader:
+            self._found[place] = found
+            self._show(reader, place, reviews.decisions_about(reader, found.query_key))
 
     def _show(self, reader: Reader, place: int, decisions: Decisions) -> None:
         self.lookups[place] = self._found[place].lookup(reader, self.queries[place], decisions)

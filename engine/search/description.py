@@ -9,11 +9,13 @@ from inlier.engine.errors import InlierError
 from inlier.engine.matching.outline import project
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.model.file import Model
+from inlier.engine.one_thread import one_thread
 from inlier.engine.results import Description, Factor, Region, Source
 from inlier.engine.search.file_query import FileQuery
 from inlier.engine.search.query import PictureQuery, read_query
 
 
+@one_thread
 def describe(source: Source, model: Model, region: Region | None = None) -> Description:
     query = read_query(source, model, region)
     placed = query.placed(query.views[0])
@@ -37,6 +39,7 @@ def describe(source: Source, model: Model, region: Region | None = None) -> Desc
     return Description(*query.size, positions, points["scale"] * placed.to_original[0, 0], relevance[order], factors)
 
 
+@one_thread
 def write_descriptor(source: Source, size: str, extractor: Extractor) -> bytes:
     if size.lower() not in BY_NAME:
         raise InlierError(f"A descriptor's size is one of {', '.join(BY_NAME)}.")

@@ -20,6 +20,7 @@ from inlier.engine.matching.verification import (
 )
 from inlier.engine.matching.view import View
 from inlier.engine.model.file import Model
+from inlier.engine.one_thread import one_thread
 from inlier.engine.results import Comparison, Excerpt, Position, Source
 from inlier.engine.search.comparison import Placed, comparison_of
 from inlier.engine.search.file_query import FileQuery
@@ -62,6 +63,7 @@ class _Pairing(NamedTuple):
         return replace(found, position=self.b.position, query_position=self.a.position)
 
 
+@one_thread
 def match(first: Source, second: Source, model: Model) -> Comparison:
     firsts, seconds = read_queries(first, model), read_queries(second, model)
     a, b, judges = next(firsts), next(seconds), model.ranker.judges

@@ -16,6 +16,7 @@ from inlier.engine.matching.verdict import Finding
 from inlier.engine.matching.verification import Verification, WithoutPixels
 from inlier.engine.model.file import Model
 from inlier.engine.model.ranker import Weights
+from inlier.engine.one_thread import one_thread
 from inlier.engine.results import Coverage, Match, Network, Region, Results, Source
 from inlier.engine.search import fusion
 from inlier.engine.search.candidates import CandidateSource, Shortlist, described, shortlist
@@ -79,6 +80,7 @@ class Search:
     networks: Networks
     control: Control
 
+    @one_thread
     def run(self, source: Source, region: Region | None, top: int) -> Results:
         """Search with each picture of the source, and each print on those, and keep the best match of each file."""
         started, matches, is_faint, coverage = time.perf_counter(), tuple[Match, ...](), True, None

@@ -11,6 +11,7 @@ from inlier.engine.errors import InlierError
 from inlier.engine.indexing.backfill import fill_secondary
 from inlier.engine.kinds import SecondaryKind
 from inlier.engine.model.extractor import Extractor
+from inlier.engine.one_thread import one_thread
 from inlier.engine.results import OnProgress, Photo, PhotoTopics, Progress, Source, Topic
 from inlier.engine.search.comparison import Placed
 from inlier.engine.search.networks import Networks
@@ -44,6 +45,7 @@ class Topics:
         with self._store.reading() as reader:
             return models.topics_name(reader) is not None
 
+    @one_thread
     def learn(
         self,
         count: int | None = None,
@@ -99,6 +101,7 @@ class Topics:
                 topic_names.add(editor, name, names.sample_of(pictures))
         return editor.change
 
+    @one_thread
     def of(self, source: Source | Photo) -> PhotoTopics:
         """Find a picture's topics and signature. A library's Photo is not read again."""
         with self._store.reading() as reader:

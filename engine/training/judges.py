@@ -34,11 +34,14 @@ def fit_judge(measured: Sequence[Measured], look: Look, random: np.random.Genera
     usual, spread = np.nanmean(values, axis=0), np.nanstd(values, axis=0) + 0.01
     values = np.where(np.isnan(values), usual, values)
     standard = ((values - usual) / spread).clip(-FARTHEST, FARTHEST).astype(np.float32)
-    explanations, labels = np.unique([example.explanation.value for example in examples], return_inverse=True)
+    given = [example.explanation.value for example in examples]
+    explanations, firsts, labels = np.unique(given, return_index=True, return_inverse=True)
 
     networks, scores = [], np.empty((len(examples), len(explanations)))
     for seen, unseen in GroupKFold(_FOLDS).split(standard, groups=[example.source for example in examples]):
-        networks.append(network := _fit_network(standard[seen], labels[seen], random))
+        # Among few examples, a rare explanation may lie wholly in one fold.
+        taught = np.concatenate([seen, firsts[~np.isin(labels[firsts], labels[seen])]])
+        networks.append(network := _fit_network(standard[taught], labels[taught], random))
         (into, out_of), (hidden_bias, bias) = network.coefs_, network.intercepts_
         scores[unseen] = np.maximum(standard[unseen] @ into + hidden_bias, 0) @ out_of + bias
     sharpness = _calibration(scores, labels)

@@ -26,6 +26,10 @@ match sys.argv[1:]:
         from inlier.engine.images import pdf_renderer
 
         pdf_renderer.serve()
+    case ["--serve", "inlier.engine.helper"]:
+        from inlier.engine import helper
+
+        helper.serve()
     case ["--self-check", photos, crop, models]:
         from self_check import check
 
