@@ -510,11 +510,7 @@ class Library:
         """
         from inlier.engine.indexing.watching import watch
 
-        def roots() -> list[Path]:
-            with self._store.reading() as reader:
-                return [as_path(root) for root in decided.roots(reader)]
-
-        return watch(roots, self.location, stop)
+        return watch(self._store, stop)
 
     @cached_property
     def _index(self) -> LiveIndex:

@@ -19,12 +19,12 @@ UNUSED_MODULES = [
     "numba.tests", "numpy.f2py", "pandas", "pip", "pkg_resources", "pydoc_data", "pygments", "pytest", "readline",
     "setuptools", "skimage", "tkinter",
 ]  # fmt: skip
-# imagecodecs loads its parts by name. These are for TIFF's compressions, JPEG XL and AVIF's header.
+# imagecodecs loads its parts by name. These are for TIFF's compressions, PNG, JPEG XL and AVIF's header.
 CODECS = [
     f"imagecodecs._{name}"
     for name in (
         "avif", "ccitt", "deflate", "imcd", "jpeg", "jpeg2k", "jpegsof3", "jpegxl", "lerc", "ljpeg", "lzma", "png",
-        "shared", "shared_cython", "webp", "zlib", "zstd",
+        "shared", "shared_cython", "spng", "webp", "zlib", "zstd",
     )
 ]  # fmt: skip
 UNUSED_CODECS = {name for name in collect_submodules("imagecodecs") if name.startswith("imagecodecs._")} - {*CODECS}

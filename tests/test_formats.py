@@ -263,3 +263,14 @@ def test_garbled_tiles_are_left_to_libheif():
         small = reduced_grid(bytes(garbled), (600, 404), (100, 100))
         outcomes.add(small and small.size)
     assert outcomes == {None, (150, 101)}
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_a_garbled_png_is_never_read_as_other_pixels(mode):
+    CAT.convert(mode).save(file := io.BytesIO(), "PNG")
+    data, random = file.getvalue(), np.random.default_rng(0)
+    assert np.array_equal(read_picture(data).pixels, RGB)
+    for at in random.integers(100, len(data) - 100, 20):
+        for garbled in (data[:at], data[:at] + bytes([data[at] ^ 16]) + data[at + 1 :]):
+            with pytest.raises(UnreadablePicture):
+                read_picture(garbled)

@@ -186,6 +186,26 @@ def test_watching_notices_a_new_photo_and_a_returning_disk(tmp_path, library, ro
     changes.close()
 
 
+@pytest.mark.parametrize("recursive", [False, True])
+def test_watching_ignores_temporary_files_and_excluded_folders(library, root, monkeypatch, recursive):
+    monkeypatch.setattr("inlier.engine.indexing.watching._RECURSIVE", recursive)  # as on Windows and macOS
+    (root / "private").mkdir()
+    library.exclude(root / "private")
+    library.index()
+    stop, known = threading.Event(), library.photos()[0].path
+    (give_up := threading.Timer(30, stop.set)).start()
+    changes = library.changes(stop)
+    next(changes)
+    put(root, "private/new.jpg", first=9)
+    for name in ("~lock.tmp", "download"):
+        (root / name).write_text("for a moment")
+        (root / name).unlink()
+    known.unlink()
+    assert next(changes) == {known}
+    give_up.cancel()
+    changes.close()
+
+
 def test_watching_follows_a_new_subfolder(library, root):
     stop = threading.Event()
     (give_up := threading.Timer(30, stop.set)).start()

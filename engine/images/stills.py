@@ -17,13 +17,14 @@ from inlier.engine.images.colour import is_misnamed_srgb
 from inlier.engine.images.containers import jpeg_has_hole, png_parts
 from inlier.engine.images.document import Document
 from inlier.engine.images.formats import PIXEL_LIMIT
-from inlier.engine.images.raster import SIDEWAYS, Need, Raster, Size
+from inlier.engine.images.raster import LARGE, SIDEWAYS, Need, Raster, Size
 from inlier.engine.images.tags import Tags
 from inlier.engine.results import Position
 
 _FORMATS = "JPEG", "PNG", "WEBP", "GIF", "BMP", "AVIF", "HEIF", "JPEG2000", "PPM"
 _WITHOUT_SIGNATURE = {".tga": ("TGA",), ".dib": ("DIB",)}
 _END_OF_JPEG = b"\xff\xd9"
+_PNG_DEPTH = 24  # where the header has the bits of a sample
 _TURNING_BOX = re.compile(rb"\0\0\0\x09i(rot|mir)")
 
 pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
@@ -115,6 +116,15 @@ class _Jpeg(Still):
 
 
 class _Png(Still):
+    def _raster(self, position: Position, need: Need) -> tuple[Position, Raster]:
+        """libspng takes half of Pillow's time, but holds a second copy. Pillow reads the rest, and names any fault."""
+        raster, image = self.undecoded(), self._image
+        is_plain = image.mode in ("RGB", "RGBA") and self._data[_PNG_DEPTH] == 8 and "transparency" not in image.info
+        if is_plain and image.width * image.height <= LARGE:
+            with suppress(imagecodecs.SpngError):
+                raster = raster._replace(image=Image.fromarray(imagecodecs.spng_decode(self._data)))
+        return Position(), raster.shrunk(need)
+
     def _cicp(self) -> Cicp | None:
         header = takewhile(lambda part: part.name != "IDAT", png_parts(self._data))
         return next((Cicp(*part.payload[:2]) for part in header if part.name == "cICP"), None)

@@ -4,15 +4,19 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import watchfiles
 
 from inlier.engine.errors import LibraryError
 from inlier.engine.indexing.listing import may_matter
 from inlier.engine.indexing.scanning import scan
-from inlier.engine.paths import as_path, printable
+from inlier.engine.paths import as_path, is_within, printable, stored
+from inlier.engine.store import decided, files
+from inlier.engine.store.connection import Store
 
 _TICK = 2  # seconds between looks at which folders there are, and which are plugged in
 _RESCAN = 600  # network drives send no events, and the system's watches can run out
@@ -20,24 +24,46 @@ _RESCAN = 600  # network drives send no events, and the system's watches can run
 _RECURSIVE = sys.platform != "linux"
 
 
-def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Event) -> Iterator[set[Path]]:
+class _Watched(NamedTuple):
+    folders: dict[Path, int]  # those that can be reached, with their devices
+    passed_over: list[bytes]
+
+    @classmethod
+    def of(cls, store: Store) -> _Watched:
+        with store.reading() as reader:
+            roots, excluded = decided.roots(reader), decided.excluded(reader)
+        folders = {folder: folder.stat().st_dev for folder in map(as_path, roots) if folder.is_dir()}
+        return cls(folders, [*excluded, stored(store.location)])
+
+    def covers(self, path: bytes) -> bool:
+        """The nearest of the folders and exclusions above a path decides."""
+        above = (each for each in (*self.passed_over, *map(os.fsencode, self.folders)) if is_within(path, each))
+        return max(above, key=len, default=None) not in self.passed_over
+
+    def directories(self) -> list[Path]:
+        found = map(as_path, scan(map(os.fsencode, self.folders), set(self.passed_over)).directories)
+        return [each for each in found if printable(each) == str(each)]  # watchfiles takes only UTF-8
+
+
+def watch(store: Store, stop: threading.Event) -> Iterator[set[Path]]:
     """Yield whenever a refresh is due, until `stop` is set. The first time is as soon as the watch is in place."""
 
-    def reachable() -> dict[Path, int]:
-        return {folder: folder.stat().st_dev for folder in folders() if folder.is_dir()}
+    def matters(watched: _Watched, change: watchfiles.Change, name: str) -> bool:
+        if not watched.covers(path := os.fsencode(name)):
+            return False
+        if os.path.isdir(path):  # Windows reports a directory as modified along with any file in it
+            return not (_RECURSIVE and change is watchfiles.Change.modified)
+        with store.reading() as reader:
+            return may_matter(path) or files.is_known(reader, path)
 
-    def matters(_change: watchfiles.Change, name: str) -> bool:
-        path = Path(name)
-        return not path.is_relative_to(library) and (not path.is_file() or may_matter(os.fsencode(name)))
-
-    def ticks(watched: list[Path]) -> Iterator[set[tuple[watchfiles.Change, str]] | None]:
+    def ticks(watched: _Watched) -> Iterator[set[tuple[watchfiles.Change, str]] | None]:
         """Yield each batch of changes, or None if the watch has failed."""
         try:
-            if watched:
+            if watched.folders:
                 yield from watchfiles.watch(
-                    *(watched if _RECURSIVE else _directories(watched, library)),
+                    *(watched.folders if _RECURSIVE else watched.directories()),
                     recursive=_RECURSIVE,
-                    watch_filter=matters,
+                    watch_filter=partial(matters, watched),
                     stop_event=stop,
                     step=300,
                     rust_timeout=1000 * _TICK,
@@ -51,9 +77,9 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
 
     while not stop.is_set():
         try:
-            watched, due = reachable(), 0.0
-            for changed in ticks(list(watched)):
-                if reachable() != watched or (due and (changed is None or time.monotonic() > due)):
+            watched, due = _Watched.of(store), 0.0
+            for changed in ticks(watched):
+                if _Watched.of(store) != watched or (due and (changed is None or time.monotonic() > due)):
                     break
                 paths = {Path(name) for _, name in changed or ()}
                 if not due:
@@ -65,8 +91,3 @@ def watch(folders: Callable[[], list[Path]], library: Path, stop: threading.Even
                     break
         except OSError, LibraryError:  # it may pass, and if not the next search or refresh reports it
             stop.wait(_TICK)
-
-
-def _directories(folders: list[Path], library: Path) -> list[Path]:
-    found = map(as_path, scan(map(os.fsencode, folders), {os.fsencode(library)}).directories)
-    return [directory for directory in found if printable(directory) == str(directory)]  # watchfiles takes only UTF-8
