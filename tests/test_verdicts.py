@@ -3,6 +3,7 @@
 import csv
 import io
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -13,8 +14,12 @@ import samples
 from inlier.engine.api import Doubt, Lookup, Outcome, Reason, Verdict, descriptor, match, write_csv
 from inlier.engine.matching import pair
 from inlier.engine.matching.geometry import fit_geometry
-from inlier.engine.matching.judge import Explanation, Judge
+from inlier.engine.matching.judge import Explanation, Judge, Look
 from inlier.engine.matching.outline import area, frame
+from inlier.engine.matching.pair import Pair
+from inlier.engine.matching.verdict import judge
+from inlier.engine.model.file import shipped_model
+from inlier.engine.search.query import PictureQuery
 from samples import crop, jpeg, photo, prose, save, screenshot, write
 
 
@@ -228,3 +233,20 @@ def test_a_judge_computes_its_network_and_refuses_broken_tables():
     for change in ({"hidden_bias": [0, np.nan]}, {"spread": {"x": 0, "y": 1}}, {"into_hidden": {"x": [1]}}):
         with pytest.raises((ValueError, KeyError)):
             Judge.from_parts(parts | change)
+
+
+@pytest.mark.parametrize(
+    ("image", "chances", "verdict"),
+    [
+        (bill("1,204.50"), {"other shot": 0.9, "form": 0.1}, Verdict.SIMILAR),
+        (bill("1,204.50"), {"other shot": 0.98, "form": 0.02}, Verdict.SAME_SUBJECT),
+        (photo("coffee"), {"other shot": 0.9, "form": 0.1}, Verdict.SAME_SUBJECT),
+        (photo("coffee"), {"copy": 0.92, "form": 0.08}, Verdict.SAME_SUBJECT),
+        (photo("coffee"), {"copy": 0.92, "other shot": 0.08}, Verdict.SAME_PHOTO),
+    ],
+)
+def test_doubt_about_the_content_makes_the_claim_smaller(image, chances, verdict):
+    a, b = (PictureQuery.read(jpeg(image, quality), shipped_model().extractor) for quality in (70, 90))
+    (pair,) = Pair.fitted(a.views[:1], b.as_stored())
+    fixed = SimpleNamespace(chances=lambda _: dict.fromkeys(Explanation, 0.0) | chances)
+    assert judge(pair, {Look.FILE: fixed}, Look.FILE).verdict is verdict

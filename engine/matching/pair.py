@@ -97,6 +97,10 @@ class Pair:
         return min(area(self.shared), area(project(self.homography, self.shared))) > _LEAST_OVERLAP
 
     @property
+    def shows_print(self) -> bool:
+        return min(self.a.ground, self.b.ground) > _PRINT_GROUND
+
+    @property
     def has_files(self) -> bool:
         """Whether the look at the files is possible. Asking reads them."""
         return self._files is not None
@@ -127,7 +131,7 @@ class Pair:
     def _zoom_for(self, shared: np.ndarray) -> float:
         if np.ptp(shared, axis=0).max() < _SMALL_OVERLAP:
             return _ZOOM_FOR_DETAIL
-        return _ZOOM_FOR_PRINT if min(self.a.ground, self.b.ground) > _PRINT_GROUND else 1
+        return _ZOOM_FOR_PRINT if self.shows_print else 1
 
     @cached_property
     def _of_keypoints(self) -> Evidence:

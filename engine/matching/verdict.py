@@ -20,6 +20,7 @@ _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files
 _WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
 _IN_DOUBT = 0.95  # a match that is less likely names its rival as a doubt, needs a look, and is never the same photo
 _FLIPPED_SHOT = 0.05  # the odds of another shot that is also mirrored or negative, against one that is not
+_NEXT_PAGE = 10  # the odds of another page of one form against a second scan, beside those that the judges learnt on
 _CHANCE_BY_APPEARANCE = (0.2, 0.6), (3, 1)  # cosines, and the factor on the odds of chance at each
 
 ONE_EXPOSURE = Explanation.COPY, Explanation.PRINT
@@ -48,6 +49,8 @@ def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
         return Finding()
     evidence = pair.evidence(look)
     chances = _allowing_for_flips(pair, _allowing_for_appearance(evidence, judges[look].chances(evidence)))
+    if look is Look.FILE and pair.shows_print:
+        chances = _allowing_for_the_next_page(chances)
     if pair.rests_on_pixels:
         if not shows_enough(pair.alignment(look)):
             worth_a_file = look is Look.THUMBNAIL and chance_of(MATCH, chances) > _WORTH_A_FILE
@@ -69,6 +72,12 @@ def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
 
 def _allowing_for_flips(pair: Pair, chances: Chances) -> Chances:
     return _weighted(chances, Explanation.OTHER_SHOT, _FLIPPED_SHOT) if pair.a.flipped else chances
+
+
+def _allowing_for_the_next_page(chances: Chances) -> Chances:
+    """A second scan of a page differs from it about as much as the next receipt does, and is much the rarer."""
+    is_other_shot = chances[Explanation.OTHER_SHOT] > chance_of(ONE_EXPOSURE, chances)
+    return _weighted(chances, Explanation.FORM, _NEXT_PAGE) if is_other_shot else chances
 
 
 def _allowing_for_appearance(evidence: Evidence, chances: Chances) -> Chances:
