@@ -24,6 +24,7 @@ from inlier.engine.search.query import PictureQuery
 from inlier.engine.store import derived
 
 LARGE = 100_000
+_ONE_CORE = "taskset", "--cpu-list", "0"
 _BARE_SCAN = """
 import os, sys
 pending = sys.argv[1:]
@@ -52,7 +53,7 @@ def search(library: Path, *arguments: object) -> list[object]:
 
 def query_cost(library: Path, queries: list[Path]) -> tuple[float, int]:
     """CPU a query, less what one process spends on starting; and the peak of private memory."""
-    one, every = quickest(*search(library, queries[0]), times=3), run(*search(library, *queries))
+    one, every = quickest(*search(library, queries[0]), times=3), run(*_ONE_CORE, *search(library, *queries))
     return (every.cpu - one.cpu) / (len(queries) - 1), every.memory
 
 
@@ -128,6 +129,8 @@ def main() -> None:
 
     unit = yardstick(photos)
     row("CPU a query, the suite", f"{query_cost(small, queries)[0] / unit:.2f}", "0.7", "0.35")
+    alone, shared = (run(*cores, *search(small, *queries)).wall for cores in (_ONE_CORE, ()))
+    row("A batch of queries, two cores against one", f"{alone / shared:.2f}×", "1.7×", "1.9×")
     (first, _), (cost, memory) = query_cost(large, queries), query_cost(large, queries)
     row("CPU a query, 100,000", f"{cost / unit:.2f}", "1.0", "0.5")
     row("The same, while the system still reads the library from disk", f"{first / unit:.2f}", "", "")

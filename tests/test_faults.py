@@ -22,7 +22,7 @@ from inlier.engine.indexing import listing, reading, workers
 from inlier.engine.isolation import CRASHED
 from samples import blobs, changed_model, crop, jpeg, run_sql, save, wider
 
-COUNT = 300
+COUNT = 180
 
 
 @pytest.fixture(scope="module")

@@ -69,9 +69,11 @@ class SameWidth:
         return {"same width": np.isin(pictures, self._same)}
 
 
-def test_a_new_kind_and_a_new_source_reach_an_existing_library(library, root, monkeypatch):
+def test_a_new_kind_and_a_new_source_reach_an_existing_library(library, root, tmp_path, monkeypatch):
     ranker = shipped_model().ranker
     newer = replace(ranker, reranking={**ranker.reranking, "same width": 50})
+    (tmp_path / "newer.npz").write_bytes(replace(shipped_model(), ranker=newer).to_bytes())
+    monkeypatch.setattr("inlier.engine.model.file.SHIPPED_MODEL", tmp_path / "newer.npz")
     monkeypatch.setattr("inlier.engine.model.file.shipped_ranker", lambda: newer)
     monkeypatch.setattr(kinds, "KINDS", [*kinds.KINDS, kinds.Kind("width", width_of)])
     monkeypatch.setattr(pipeline, "SOURCES", [*pipeline.SOURCES, SameWidth])

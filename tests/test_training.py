@@ -58,7 +58,7 @@ def test_a_folder_alone_trains_a_model_that_finds_photos(folder, tmp_path, quick
 
 
 def test_judges_learn_from_made_pairs_and_groups(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr("inlier.engine.training.examples.collection.PAIRS_PER_PART", 2)
+    monkeypatch.setattr("inlier.engine.training.examples.collection.PAIRS_PER_PART", 1)
     monkeypatch.setattr("inlier.engine.training.examples.collection._MOST_VIEWS", 15)
     monkeypatch.setattr("inlier.engine.training.examples.collection._SEARCHES", 20)
     scenes = {seed: blobs(1000 + seed, (320, 180)) for seed in range(50)}

@@ -27,7 +27,7 @@ def score_length(suite: Suite, library: Library, size: str, on_progress: OnProgr
         return [fit_geometry(asked, features, model.ranker.match_weights).weight for features in stored]
 
     scores = summarise(answers)["overall"]
-    if absent := [bool(answer.verified) for answer in answers if not answer.question.relevant]:
+    if absent := [float(bool(answer.verified)) for answer in answers if not answer.question.relevant]:
         scores["false, if absent"] = mean(absent)
     return scores | {"true positives": pair_rate(suite, library, on_progress, weights)}
 

@@ -106,7 +106,7 @@ def _row(method: Method, questions: Sequence[Question], paths: Sequence[Path]) -
         return (paths[at] for at in best if scores[at] > 0 and paths[at] not in question.ignore)
 
     answers = [Answer(each, [*ranked(each, row)]) for each, row in zip(questions, method.scores, strict=True)]
-    return {"bits": method.bits, "mAP": summarise(answers)["overall"]["mAP"], **method.notes}
+    return {"bits": round(method.bits), "mAP": summarise(answers)["overall"]["mAP"], **method.notes}
 
 
 def rate_plot(scores: Mapping[str, Mapping[str, float]]) -> Figure:

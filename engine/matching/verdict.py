@@ -19,6 +19,8 @@ SAME_PHOTO_FROM = {Look.POSITIONS: 0.8, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
 _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files are read
 _WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
 _IN_DOUBT = 0.95  # a match that is less likely names its rival as a doubt, needs a look, and is never the same photo
+# A descriptor file has no pixels with which anyone could settle a doubt.
+MATCH_FROM = {Look.POSITIONS: _IN_DOUBT, Look.THUMBNAIL: LIKELY, Look.FILE: LIKELY}
 _FLIPPED_SHOT = 0.05  # the odds of another shot that is also mirrored or negative, against one that is not
 _NEXT_PAGE = 10  # the odds of another page of one form against a second scan, beside those that the judges learnt on
 _CHANCE_BY_APPEARANCE = (0.2, 0.6), (3, 1)  # cosines, and the factor on the odds of chance at each
@@ -99,7 +101,7 @@ def _without_other_shots(chances: Chances) -> Chances:
 
 
 def _verdict(chances: Chances, look: Look) -> Verdict:
-    if chance_of(MATCH, chances) < LIKELY or (look is Look.THUMBNAIL and _content_may_differ(chances)):
+    if chance_of(MATCH, chances) < MATCH_FROM[look] or (look is Look.THUMBNAIL and _content_may_differ(chances)):
         return Verdict.SIMILAR
     is_one_exposure = chance_of(ONE_EXPOSURE, chances) >= SAME_PHOTO_FROM[look]
     return Verdict.SAME_PHOTO if is_one_exposure and chance_of(MATCH, chances) >= _IN_DOUBT else Verdict.SAME_SUBJECT

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from inlier.engine.matching.judge import Explanation, Look
-from inlier.engine.matching.verdict import LIKELY, MATCH, ONE_EXPOSURE, SAME_PHOTO_FROM, SURE
+from inlier.engine.matching.verdict import MATCH, MATCH_FROM, ONE_EXPOSURE, SAME_PHOTO_FROM, SURE
 from inlier.engine.training.draft import Draft
 from inlier.engine.training.examples.collection import STRANGER, Measured, examples, measure
 from inlier.engine.training.judges import Fit, fit_judge, log_likelihood
@@ -54,7 +54,9 @@ def _chance_of(explanations: Sequence[Explanation], fit: Fit) -> np.ndarray:
 
 def _by_family(fit: Fit, look: Look) -> dict[str, dict[str, float]]:
     """Give the shares of each family's held-out pairs that the judge would verify, and call the same photo."""
-    claims = np.column_stack([_chance_of(MATCH, fit) >= LIKELY, _chance_of(ONE_EXPOSURE, fit) >= SAME_PHOTO_FROM[look]])
+    claims = np.column_stack(
+        [_chance_of(MATCH, fit) >= MATCH_FROM[look], _chance_of(ONE_EXPOSURE, fit) >= SAME_PHOTO_FROM[look]]
+    )
     places = defaultdict(list)
     for at, example in enumerate(fit.examples):
         places[example.family].append(at)

@@ -171,6 +171,7 @@ def test_changing_folders_while_paused_leaves_it_paused(small, settle, until, ph
     drop(small, album)
     answer(small, "Add to Library")
     click(small.activity.pause)
+    until(lambda: len(small.session.backend.library.status().folders) == 2)
     click_place(small, "photos")
     command(small, "Remove Folder…")
     answer(small, "Remove")

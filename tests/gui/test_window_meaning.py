@@ -96,7 +96,7 @@ def test_a_new_photo_does_not_wait_for_the_vectors(tiny, window, tmp_path, until
     library.enable(WORDS, tiny[WORDS])
     may_go_on, photos_at_each = threading.Semaphore(1), []
     monkeypatch.setattr("inlier.engine.indexing.reading._AHEAD", 1)
-    monkeypatch.setattr("inlier.engine.indexing.workers.all_cores", lambda: 1)
+    monkeypatch.setattr("inlier.engine.isolation.all_cores", lambda: 1)
 
     def slowly(self, pixels):
         may_go_on.acquire(timeout=30)
