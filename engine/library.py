@@ -298,7 +298,9 @@ class Library:
         A long list is shared among the cores. An iterator is read one file at a time.
         """
         job = partial(_looking_up, top, region)
-        return self._shared_out(queries, job(self), job) if isinstance(queries, Sequence) else map(job(self), queries)
+        if not isinstance(queries, Sequence):
+            return map(job(self), queries)
+        return self._shared_out([*map(os.fspath, queries)], job(self), job)
 
     def describe(self, source: Source, region: tuple[int, int, int, int] | None = None) -> Description:
         """Do as the function `describe`, with this library's model."""

@@ -11,15 +11,18 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from PIL import Image
 from PIL.ExifTags import Base
 
+from inlier.engine import kinds
 from inlier.engine.api import Library, LibraryError, Stage, Verdict, match, repair
 from inlier.engine.digest import digest_of
 from inlier.engine.indexing import reading
 from inlier.engine.model.file import shipped_model
-from inlier.engine.store import version1
+from inlier.engine.store import derived, version1
+from inlier.engine.topics.codes import Hits
 from samples import FILES, blobs, crop, jpeg, photo, save, write_pages
 
 STORED = Path(__file__).parent / "stored"
@@ -75,7 +78,10 @@ def assert_whole(library):
     assert [path.name for path in status.excluded] == ["private"]
     assert [skipped.path.name for skipped in status.skipped] == ["broken.jpg"]
     assert {photo.path.stem for photo in library.photos() if not photo.online} == {"7", "8", "10", "11"}
-    assert [(topic.number, topic.size) for topic in library.topics.all()] == [(1, 4), (2, 4)]  # the coherent ones
+    with library._store.reading() as reader:
+        hits = Hits.of([code for _, code in derived.every(reader, kinds.TOPIC_CODE)])
+    assert np.bincount(hits.topics).tolist() == [11, 8, 6, 8]
+    assert library.topics.all() == []  # its pictures are unrelated
     assert library.topics.search("595856-BTN3I")
     assert library.duplicates() == []
     for seed in (2, 7):

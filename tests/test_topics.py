@@ -16,6 +16,7 @@ from inlier.engine.topics.coding import Coding, Penalties, code_photo
 from inlier.engine.topics.dictionary import OWN_PART, Dictionary
 from inlier.engine.topics.dictionary_step import onto_simplices
 from inlier.engine.topics.labels import labels_from
+from inlier.engine.topics.looks import Looks
 from inlier.engine.topics.seeding import UNLABELLED
 from samples import blobs, crop, fill, jpeg, photo, save
 
@@ -247,10 +248,20 @@ def test_the_words_model_names_topics_until_the_user_does(library, subjects, tin
     assert library.topics.all()[0].name == "Mine"
 
 
-def test_photos_that_disagree_get_no_name():
+def test_what_a_networks_vectors_all_share_makes_no_topic(library, album, tiny, quick):
+    library.enable(Network.WORDS, tiny[Network.WORDS])
+    library.index(album)
+    with library._store.reading() as reader:
+        looks = Looks.best_in(reader)
+    raw, centred = looks.vectors.at(slice(None)), looks.of(looks.vectors.ids)
+    assert (raw @ raw.T).mean() > 0.3 > (centred @ centred.T).mean()
+
+
+def test_photos_that_disagree_or_fit_no_subject_get_no_name():
     fits = np.random.default_rng(0).normal(size=(8, 50))
     assert names._agreed(fits + 9 * (np.arange(50) == 7)) == 7
     assert names._agreed(fits + 9 * np.outer(np.arange(8) < 4, np.arange(50) == 7)) is None
+    assert names._agreed(fits + 9 * (np.arange(50) == 7) - 20) is None
 
 
 def test_new_photos_are_coded_without_relearning(library, subjects):

@@ -18,6 +18,7 @@ from inlier.engine.signatures.dense import dense_vector
 
 class FileQuery:
     word_choices = 6  # twice a picture's, since an estimated descriptor often misses its word
+    flip_gains = 0.7, 0.7  # or chance hits of the mirror image and the negative would crowd out its faint matches
 
     def __init__(self, descriptor: Descriptor, model: Model, key: bytes = b"") -> None:
         self.descriptor, self.length, self.size, self.key = descriptor, descriptor.length, descriptor.size, key

@@ -21,7 +21,7 @@ from inlier.engine.store.connection import Reader
 
 LONGEST_TEXT = 1000  # characters; the network reads only the first fifty words or so
 # Log odds that the words are a photo's caption. Among some thousands, a stranger often reaches the lower.
-_CLEARLY_FITS, _FITS = -5.0, -7.0
+_CLEARLY_FITS, FITS = -5.0, -7.0
 _FOLDED_AWAY = 4  # times as many pictures are ranked as files are wanted, since a file may have several
 _WHOLE_WORDS_BONUS = 4.0  # in log odds; it puts a name before all but a good fit
 
@@ -78,7 +78,7 @@ def _content_odds(
 
 def least_fit(odds: np.ndarray) -> float:
     """Give the log odds below which a photo is weak. A fair fit counts only if some photo fits clearly."""
-    return _FITS if (odds >= _CLEARLY_FITS).any() else _CLEARLY_FITS
+    return FITS if (odds >= _CLEARLY_FITS).any() else _CLEARLY_FITS
 
 
 def more_like(examples: Sequence[Photo], top: int, reader: Reader, networks: Networks) -> Results:

@@ -34,6 +34,7 @@ _SMALLEST_REGION, _SMALLEST_PRINT = 8, 48  # pixels
 
 class PictureQuery:
     word_choices = QUERY_CHOICES
+    flip_gains = 1.1, 2.0  # on the scores of the mirror image and the negative, which are searched with fewer words
 
     def __init__(
         self,

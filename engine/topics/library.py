@@ -26,7 +26,7 @@ _PHOTOS_A_TOPIC = 12
 
 def topic_count(photos: int) -> int:
     """Say how many broad topics to look for."""
-    for_few = min(photos // 4, 32)  # or a small library's topics would each mix several subjects
+    for_few = min(photos // 2, 64)  # or a small library's topics would each mix several subjects
     return min(max(photos // _PHOTOS_A_TOPIC, for_few, 4), MOST_TOPICS // 2)
 
 

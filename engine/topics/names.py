@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from inlier.engine.errors import NetworkUnavailable
 from inlier.engine.networks.catalogue import home
 from inlier.engine.results import Network, Progress, Stage
+from inlier.engine.search.meaning import FITS
 from inlier.engine.search.networks import Loaded, Networks
 from inlier.engine.store import topic_names
 from inlier.engine.store.connection import Reader
@@ -47,19 +48,20 @@ def suggested_names(reader: Reader, members: Members, networks: Networks, on_ste
         return {}
     subjects = SUBJECTS.read_text("utf-8").splitlines()
     with suppress(NetworkUnavailable):
-        texts = _text_vectors(subjects, loaded, on_step)
+        texts, manifest = _text_vectors(subjects, loaded, on_step), loaded.encoder.manifest
         for topic, pictures in members.items():
             has, places = vectors.places_of(np.array(sample_of(pictures)))
-            if has.all() and (best := _agreed(vectors.at(places) @ texts.T)) is not None:
+            odds = manifest.logit_scale * vectors.at(places) @ texts.T + manifest.logit_bias
+            if has.all() and (best := _agreed(odds)) is not None:
                 names[topic] = subjects[best]
     return names
 
 
 def _agreed(fits: np.ndarray) -> int | None:
-    """Choose the subject that most photos show, if there is one. `fits` is photo x subject."""
+    """Choose the subject that most photos show, if there is one. `fits` is photo x subject, in log odds."""
     best = int(fits.mean(axis=0).argmax())
     is_among_best = (fits > fits[:, best, None]).sum(axis=1) < _AMONG_BEST
-    return best if is_among_best.mean() >= _AGREEING else None
+    return best if is_among_best.mean() >= _AGREEING and fits[:, best].mean() >= FITS else None
 
 
 def _text_vectors(subjects: Sequence[str], loaded: Loaded, on_step: OnStep) -> np.ndarray:

@@ -12,9 +12,7 @@ from inlier.engine.search.stored import highest
 from inlier.engine.store.connection import Reader
 
 _MIRROR_CHOICES = 2  # only copies are mirrored, so half the features with two words each will do
-_MIRROR_GAIN = 1.1  # and this makes up for most of the rest
 _NEGATIVE_FEATURES = 120  # with one word each, as they are and mirrored; film is scanned whole, so a few will do
-_NEGATIVE_GAIN = 2.0
 
 
 class WordSource:
@@ -27,8 +25,7 @@ class WordSource:
             np.concatenate([vocabulary.quantise(negative) for negative in negatives]),
         )
         self._index, self._scores = index, np.array([word_scores(index, words) for words in asked])
-        self._scores[1] *= _MIRROR_GAIN
-        self._scores[2] *= _NEGATIVE_GAIN
+        self._scores[1:] *= np.array(query.flip_gains)[:, None]
 
     def propose(self, count: int) -> list[int]:
         return self._index.ids[highest(self._scores.max(axis=0), max(count, depth(self._index)))].tolist()
