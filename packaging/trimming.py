@@ -6,10 +6,10 @@ from pathlib import Path
 
 from project import WORK, output_of, run
 
-# The loader insists on these, so each is replaced by a shell of its names. OpenCV's are for video, for AVIF, which
-# Pillow reads, and for matrices far larger than a homography. x265 only writes HEIC.
+# The loader insists on these, so each is replaced by a shell of its names. OpenCV's are for video and for AVIF,
+# which PyAV and Pillow read. x265 only writes HEIC.
 _NEVER_CALLED = [
-    *(f"opencv*/lib{name}*" for name in ("avcodec", "avformat", "avutil", "swscale", "aom", "dav1d", "openblas")),
+    *(f"opencv*/lib{name}*" for name in ("avcodec", "avformat", "avutil", "swscale", "aom", "dav1d")),
     "pillow_heif.libs/libx265*",
 ]
 _HARMLESS = "x265_"  # libheif asks for the encoder's version, and takes null for an answer
