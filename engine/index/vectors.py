@@ -62,9 +62,13 @@ class Vectors:
         return _row_lengths(self.values)
 
     @cached_property
+    def total(self) -> np.ndarray:
+        """The sum of all the vectors, each at length one."""
+        return _weighted_sum(self.values, 1 / self._lengths)
+
+    @cached_property
     def centred(self) -> Centred:
-        total = _weighted_sum(self.values, 1 / self._lengths)
-        return Centred(self, total / np.float32(len(self.ids) + _PRIOR_PICTURES))
+        return Centred(self, self.total / np.float32(len(self.ids) + _PRIOR_PICTURES))
 
 
 class Centred:

@@ -36,9 +36,13 @@ class Manifest:
     patch: int  # pixels
     grids: list[tuple[int, int]]  # patches across and down; a picture is squashed to the nearest in shape
     tokens: int = 0  # of a text
-    logit_scale: float = 1  # these two turn a cosine into the log odds that a text is a picture's caption
+    logit_scale: float = 1
     logit_bias: float = 0
     checksums: dict[str, str] = field(default_factory=dict)  # by file
+
+    def log_odds(self, cosines: np.ndarray) -> np.ndarray:
+        """Give the log odds that a text is a picture's caption, from the cosine of their vectors."""
+        return self.logit_scale * cosines + self.logit_bias
 
     def write(self, folder: Path) -> None:
         checksums = {file.name: checksum_of(file.read_bytes()) for file in folder.iterdir()}

@@ -72,7 +72,7 @@ def _content_odds(
     vectors, manifest = loaded.vectors(reader), loaded.encoder.manifest
     has, places = vectors.places_of(pictures)
     if text:
-        odds[has] = manifest.logit_scale * vectors.dots(loaded.encoder.text(text))[places] + manifest.logit_bias
+        odds[has] = manifest.log_odds(vectors.dots(loaded.encoder.text(text))[places])
     return odds, coverage_of(vectors, reader)
 
 

@@ -13,13 +13,11 @@ from inlier.engine.store.connection import Reader
 
 # For each kind of vector, best first: the cosine with the rest of a topic from which a photo visibly belongs to it.
 _BELONGS_FROM = {VECTORS[Network.WORDS]: 0.45, VECTORS[Network.LOOKALIKES]: 0.45, DENSE.name: 0.5}
-_SAMPLE = 4096  # pictures are enough for a mean
 _NEARLY_ALL = 0.9  # of the pictures must have a network's vector, or it is still being filled in
 
 
 class Looks(NamedTuple):
     vectors: Vectors
-    centre: np.ndarray  # their mean. What all photos share, as a network's vectors do, makes none of them alike.
     belongs_from: float
 
     @classmethod
@@ -28,12 +26,12 @@ class Looks(NamedTuple):
             vectors = Vectors.none().brought_up_to_date(reader, kind)
             if len(vectors.ids) >= _NEARLY_ALL * photos.count_present(reader):
                 break
-        sample = np.arange(0, len(vectors.ids), len(vectors.ids) // _SAMPLE + 1)
-        return cls(vectors, vectors.at(sample).mean(axis=0), _BELONGS_FROM[kind])
+        return cls(vectors, _BELONGS_FROM[kind])
 
     def of(self, pictures: np.ndarray) -> np.ndarray:
         """Give each picture's vector, centred and of length 1, or zeros if it has none."""
         looks = np.zeros((len(pictures), self.vectors.values.shape[1]), np.float32)
         has, places = self.vectors.places_of(pictures)
-        looks[has] = unit_rows(self.vectors.at(places) - self.centre)
+        # The plain mean, since `Vectors.centred` leaves a small library's photos all alike under the words model.
+        looks[has] = unit_rows(self.vectors.at(places) - self.vectors.total / len(self.vectors.ids))
         return looks

@@ -51,7 +51,7 @@ def suggested_names(reader: Reader, members: Members, networks: Networks, on_ste
         texts, manifest = _text_vectors(subjects, loaded, on_step), loaded.encoder.manifest
         for topic, pictures in members.items():
             has, places = vectors.places_of(np.array(sample_of(pictures)))
-            odds = manifest.logit_scale * vectors.at(places) @ texts.T + manifest.logit_bias
+            odds = manifest.log_odds(vectors.at(places) @ texts.T)
             if has.all() and (best := _agreed(odds)) is not None:
                 names[topic] = subjects[best]
     return names
