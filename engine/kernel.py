@@ -44,8 +44,8 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
 
 def helper[Function: Callable[..., Any]](function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    """Compile a function that only kernels call. A loop that still has a call in it does not vectorise."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
 def _popcount(_context: Any, word: Any) -> tuple[Any, Any]:
