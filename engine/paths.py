@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 SEPARATOR = os.fsencode(os.sep)
+INDEX_FOLDER, SEAL = "cache", ".seal"  # in a library; and the suffix of the seals on the files there
 
 
 def default_location() -> Path:

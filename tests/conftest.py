@@ -64,7 +64,10 @@ def hub(tiny, monkeypatch):
 
 
 class _InProcessWorkers:
-    def __init__(self, _count, model, _lock):
+    resting = staticmethod(nullcontext)
+
+    def __init__(self, count, model, _lock):
+        self.count = count
         self._worker = cache(lambda: Worker(library_model(model, own_ranker=False).extractor, nullcontext()))
 
     def ask(self, request):
@@ -79,4 +82,4 @@ class _InProcessWorkers:
 @pytest.fixture
 def quick(monkeypatch):
     """Index without starting processes, for tests that refresh many times."""
-    monkeypatch.setattr("inlier.engine.indexing.reading.Workers", _InProcessWorkers)
+    monkeypatch.setattr("inlier.engine.indexing.stint.Workers", _InProcessWorkers)

@@ -53,9 +53,7 @@ def test_full_parts_are_never_written_again(tmp_path, library, monkeypatch):
     assert [match.path.stem for match in found if match.verified] == ["0", "25", "35"]
 
 
-@pytest.mark.parametrize("run", [97, 10**6])
-def test_saved_postings_are_the_words_in_order(library, root, monkeypatch, run):
-    monkeypatch.setattr(inverted_file, "_RUN", run)
+def test_saved_postings_are_the_words_in_order(library, root, monkeypatch):
     monkeypatch.setattr(inverted_file, "_BATCH", 3)
     parts.save(library._store)
     (span,) = saved_spans(library)
@@ -66,7 +64,7 @@ def test_saved_postings_are_the_words_in_order(library, root, monkeypatch, run):
         (word, at, code, angle) for at, words in enumerate(stored) for code, word, angle in words.tolist()
     )
     assert len(expected) > 3 * 97
-    for part in (parts.load(library.location / parts.FOLDER, span), built):
+    for part in (parts.load(library.location, span), built):
         words = np.repeat(np.arange(len(part.inverted_file.starts) - 1), np.diff(part.inverted_file.starts))
         assert (
             sorted(zip(words.tolist(), *(array.tolist() for array in part.inverted_file[3:]), strict=True)) == expected

@@ -39,7 +39,7 @@ def detect(pyramid: list[np.ndarray]) -> np.ndarray:
     """Every keypoint, not yet oriented."""
     found = []
     for index, octave in enumerate(pyramid):
-        points = np.zeros(octave[0].size // 8 + 1, KEYPOINT)
+        points = np.empty(octave[0].size // 8 + 1, KEYPOINT)
         rows = np.zeros((6, 3, octave.shape[2]), float32)
         flags = np.zeros(-(-octave.shape[2] // 8) * 8, np.uint8)
         count = _scan_octave(octave, index, rows, flags, flags.view(np.uint64), points)
@@ -145,7 +145,7 @@ def _refine(rows: np.ndarray, x: int, y: int, sign: Number, octave: int, point: 
         return 0
     step = 1 << octave
     point["x"], point["y"], point["scale"] = (x + shift_x) * step, (y + shift_y) * step, sigma * step
-    point["peak"] = centre + (slope_x * shift_x + slope_y * shift_y) / 2
+    point["peak"], point["angle"] = centre + (slope_x * shift_x + slope_y * shift_y) / 2, 0
     point["curvature"], point["edge"], point["octave"] = curvature, (xx + yy) ** 2 / determinant, octave
     return 1
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inlier.engine.cdvs.extract import Extraction
-from inlier.engine.cdvs.ternary import ELEMENTS, GROUP, Ternary
+from inlier.engine.cdvs.ternary import ELEMENTS, GROUP, Ternary, pack_codes, unpack_codes
 from inlier.engine.kernel import kernel
 
 GROUPS = ELEMENTS // GROUP
@@ -61,17 +61,20 @@ class Features:
         packed["x"], packed["y"] = np.rint(self.positions / max(self.size) * 0xFFFF).T
         packed["scale"] = np.rint(np.log2(self.frames[:, 2]) * _STEPS_PER_OCTAVE).clip(0, 255)
         packed["angle"] = pack_angles(self.frames[:, 3])
-        return _HEADER.pack(*self.size, len(self)) + self.lanes[:_STORED_LANES].tobytes() + packed.tobytes()
+        return _HEADER.pack(*self.size, len(self)) + pack_codes(self.lanes[:_STORED_LANES]) + packed.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Features:
         width, height, count = _HEADER.unpack_from(data)
-        lanes = np.frombuffer(data, "<u8", _STORED_LANES * count, _HEADER.size).reshape(_STORED_LANES, count)
-        packed = np.frombuffer(data, _PACKED_FRAME, count, _HEADER.size + lanes.nbytes)
-        frames, padded = np.empty((count, 4), np.float32), np.zeros((GROUPS // 8, count), "<u8")
-        _unpack_frames(packed, max(width, height) / 0xFFFF, frames)
-        padded[:_STORED_LANES] = lanes
-        return cls((width, height), frames, padded, STORED_GROUPS)
+        frames, lanes = np.empty((count, 4), np.float32), np.zeros((GROUPS // 8, count), "<u8")
+        stored, codes = np.frombuffer(data, np.uint8), lanes[:_STORED_LANES].reshape(-1).view(np.uint8)
+        end = len(data) - count * _PACKED_FRAME.itemsize
+        if end - _HEADER.size == len(codes):  # Inlier 0.1.0 did not pack them
+            codes[:] = stored[_HEADER.size : end]
+        else:
+            unpack_codes(stored[_HEADER.size : end], codes)
+        _unpack_frames(np.frombuffer(data, _PACKED_FRAME, count, end), max(width, height) / 0xFFFF, frames)
+        return cls((width, height), frames, lanes, STORED_GROUPS)
 
 
 @kernel

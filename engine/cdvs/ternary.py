@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inlier.engine.kernel import kernel
 from inlier.engine.tables import Tables
 
 ELEMENTS = 128
@@ -32,6 +33,10 @@ def _transform_matrix() -> np.ndarray:
 
 
 _TRANSFORM = _transform_matrix()
+_POWERS = 3 ** np.arange(5, dtype=np.uint8)  # five symbols fit in a byte
+_SYMBOLS_OF_CODE = np.bitwise_count(np.arange(256)[:, None] >> 2 * np.arange(GROUP) & 3).view("<u4").ravel()
+# The two bits of each of a packed byte's symbols, each pair in a byte of its own.
+_BITS_OF_PACKED = (2 ** (np.arange(256)[:, None] // _POWERS % 3) - 1) @ 256 ** np.arange(len(_POWERS))
 
 
 def transform(descriptors: np.ndarray) -> np.ndarray:
@@ -57,3 +62,21 @@ def pack_symbols(symbols: np.ndarray) -> np.ndarray:
     """Two bits a symbol (00, 01, 11), so that the Hamming distance of two codes is their L1 distance."""
     pairs = np.ascontiguousarray(symbols | symbols >> 1).view("<u4")
     return (pairs | pairs >> 6 | pairs >> 12 | pairs >> 18).astype(np.uint8)
+
+
+def pack_codes(codes: np.ndarray) -> bytes:
+    """Store every five bytes of codes in four. The first of those has the first symbol of each, and so on."""
+    padded = np.append(codes.view(np.uint8), np.zeros(-codes.nbytes % len(_POWERS), np.uint8))
+    # The sums stay below 256, so all four bytes of a word are worked out at once.
+    return (_SYMBOLS_OF_CODE[padded].reshape(-1, len(_POWERS)) @ _POWERS).astype("<u4").tobytes()
+
+
+@kernel
+def unpack_codes(packed: np.ndarray, codes: np.ndarray) -> None:
+    for block in range(len(packed) // GROUP):
+        five = 0
+        for symbol in range(GROUP):
+            five |= _BITS_OF_PACKED[packed[np.uint64(GROUP * block + symbol)]] << 2 * symbol
+        for at in range(5):
+            if 5 * block + at < len(codes):
+                codes[np.uint64(5 * block + at)] = five >> 8 * at

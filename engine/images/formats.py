@@ -14,10 +14,10 @@ RAW_EXTENSIONS = frozenset({
     ".nef", ".nrw", ".orf", ".ori", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".x3f",
 })  # fmt: skip
 LAYERED_EXTENSIONS = frozenset({".psb", ".psd"})
-STILL_EXTENSIONS = RAW_EXTENSIONS | LAYERED_EXTENSIONS | {
-    ".apng", ".avif", ".bmp", ".dib", ".gif", ".heic", ".heif", ".hif", ".insp", ".j2c", ".j2k", ".jfif", ".jp2",
-    ".jpc", ".jpe", ".jpeg", ".jpf", ".jpg", ".jps", ".jpx", ".jxl", ".mpo", ".pbm", ".pgm", ".png", ".pnm", ".ppm",
-    ".tga", ".tif", ".tiff", ".webp",
+HEIF_EXTENSIONS = frozenset({".heic", ".heif", ".hif"})
+STILL_EXTENSIONS = RAW_EXTENSIONS | LAYERED_EXTENSIONS | HEIF_EXTENSIONS | {
+    ".apng", ".avif", ".bmp", ".dib", ".gif", ".insp", ".j2c", ".j2k", ".jfif", ".jp2", ".jpc", ".jpe", ".jpeg", ".jpf",
+    ".jpg", ".jps", ".jpx", ".jxl", ".mpo", ".pbm", ".pgm", ".png", ".pnm", ".ppm", ".tga", ".tif", ".tiff", ".webp",
 }  # fmt: skip
 _VIDEO_EXTENSIONS = frozenset({
     ".3g2", ".3gp", ".avi", ".dv", ".flv", ".insv", ".m2t", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg",

@@ -72,12 +72,9 @@ class Raster(NamedTuple):
         """Decode it, at 8 bits and no larger than is needed."""
         image, (width, height) = self.image, need.size_for(self.size)
         whole = need.room_for(*self.size)
-        _, extent = image.draft(None, need.least_for(self.size)) or (
-            None,
-            None,
-        )  # a reduced JPEG ends within its last pixel
-        if extent:
-            width, height = min(width, math.ceil(extent[2])), min(height, math.ceil(extent[3]))
+        _, extent = image.draft(None, need.least_for(self.size)) or (None, None)
+        has = extent[2:] if extent else image.size  # a reduced JPEG ends within its last pixel
+        width, height = min(width, math.ceil(has[0])), min(height, math.ceil(has[1]))
         # A progressive JPEG holds all its coefficients even when it is decoded small.
         with whole if image.info.get("progressive") else need.room_for(*image.size):
             small = eight_bit(image).resize((width, height), Image.Resampling.HAMMING, extent, reducing_gap=2)

@@ -17,7 +17,7 @@ from inlier.engine.images.colour import is_misnamed_srgb
 from inlier.engine.images.containers import jpeg_has_hole, png_parts
 from inlier.engine.images.document import Document
 from inlier.engine.images.formats import PIXEL_LIMIT
-from inlier.engine.images.raster import LARGE, SIDEWAYS, Need, Raster, Size
+from inlier.engine.images.raster import LARGE, SIDEWAYS, Need, Raster
 from inlier.engine.images.tags import Tags
 from inlier.engine.results import Position
 
@@ -132,19 +132,15 @@ class _Png(Still):
 
 class _Heif(Still):
     def _raster(self, position: Position, need: Need) -> tuple[Position, Raster]:
+        """A draft is the file's own thumbnail, if that is large enough."""
         raster = self.undecoded()
         least = need.least_for(raster.size)
-        if "tiling" in self._image.info and self._image.mode == "RGB" and not self._has_thumbnail(least):
+        if "tiling" in self._image.info and self._image.mode == "RGB" and not self._image.draft(None, least):
             from inlier.engine.images.heif_tiles import reduced_grid  # noqa: PLC0415 (FFmpeg loads slowly)
 
             with need.room_for(*raster.size):
-                raster = raster._replace(
-                    image=reduced_grid(self._data, raster.size, need.size_for(raster.size)) or raster.image
-                )
+                raster = raster._replace(image=reduced_grid(self._data, raster.size, least) or raster.image)
         return Position(), raster.shrunk(need)
-
-    def _has_thumbnail(self, least: Size) -> bool:
-        return max(self._image.info.get("thumbnails") or [0]) >= max(least)
 
     def _orientation(self) -> int:
         """libheif obeys the boxes that turn a picture. Some writers leave them out, and give only EXIF's tag."""

@@ -1,7 +1,7 @@
 """The inverted file: for each visual word, the features of all pictures that have it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,8 @@ import numpy as np
 from inlier.engine.signatures.layout import WORD
 
 Rows = Iterable[tuple[int, bytes]]
-_BATCH = 128  # photos
+_BATCH = 512  # photos
 _MOST_WORDS = 2**16
-_RUN = 2**20  # postings that are in memory at once
 POSTINGS = {"photos": np.uint16, "residuals": np.uint64, "angles": np.uint8}
 
 
@@ -27,45 +26,32 @@ class InvertedFile(NamedTuple):
 
 
 def build_inverted_file(rows: Callable[[], Rows]) -> InvertedFile:
-    """Build one in memory, from each picture's id and stored words."""
-    inverted_file = blank_inverted_file(rows())
-    for name, first, values in postings(rows, inverted_file.starts):
-        getattr(inverted_file, name)[first : first + len(values)] = values
+    """Build one from each picture's id and stored words. The rows are read twice: to count them, and to place them."""
+    ids: list[int] = []
+    lengths: list[int] = []
+    counts = np.zeros(_MOST_WORDS, np.int64)
+    for batch_ids, batch_lengths, words in _batches(rows()):
+        ids += batch_ids
+        lengths += batch_lengths
+        counts += np.bincount(words["word"], minlength=_MOST_WORDS)
+    starts = np.concatenate([[0], np.cumsum(np.trim_zeros(counts, "b"))])
+    postings = _postings(rows(), starts)
+    inverted_file = InvertedFile(np.array(ids, np.int64), np.array(lengths, np.int64), starts.astype("u4"), *postings)
     for array in inverted_file:
         array.flags.writeable = False  # as when it is mapped from a file, so that one compiled kernel serves both
     return inverted_file
 
 
-def blank_inverted_file(rows: Rows) -> InvertedFile:
-    """Count the words. The postings are not filled in, and take no memory until they are."""
-    ids: list[int] = []
-    lengths: list[int] = []
-    counts = np.zeros(_MOST_WORDS, np.int64)
-    for batch_ids, batch_lengths, words in _batches(rows):
-        ids += batch_ids
-        lengths += batch_lengths
-        counts += np.bincount(words["word"], minlength=_MOST_WORDS)
-    starts = np.concatenate([[0], np.cumsum(np.trim_zeros(counts, "b"))]).astype(np.uint32)
-    blanks = (np.empty(starts[-1], kind) for kind in POSTINGS.values())
-    return InvertedFile(np.array(ids, np.int64), np.array(lengths, np.int64), starts, *blanks)
-
-
-def postings(rows: Callable[[], Rows], starts: np.ndarray) -> Iterator[tuple[str, int, np.ndarray]]:
-    """Yield runs of each of the POSTINGS, and where they begin. The rows are read again for each run of words."""
-    cuts = np.searchsorted(starts, np.arange(0, starts[-1], _RUN)).tolist()
-    for low, high in pairwise(sorted({*cuts, len(starts) - 1})):
-        first, done = int(starts[low]), 0
-        filled = starts[low:high].astype(np.int64) - first
-        run = photos, residuals, angles = [np.empty(starts[high] - first, kind) for kind in POSTINGS.values()]
-        for ids, lengths, words in _batches(rows()):
-            chosen = np.flatnonzero((words["word"] >= low) & (words["word"] < high))
-            chosen = chosen[np.argsort(words["word"][chosen], kind="stable")]
-            more = np.bincount(words["word"][chosen] - low, minlength=high - low)
-            places = np.repeat(filled - (np.cumsum(more) - more), more) + np.arange(len(chosen))
-            photos[places] = np.repeat(np.arange(done, done + len(ids), dtype=np.uint16), lengths)[chosen]
-            residuals[places], angles[places] = words["residual"][chosen], words["angle"][chosen]
-            filled, done = filled + more, done + len(ids)
-        yield from ((name, first, values) for name, values in zip(POSTINGS, run, strict=True))
+def _postings(rows: Rows, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    photos, residuals, angles = (np.empty(starts[-1], kind) for kind in POSTINGS.values())
+    filled, done = starts[:-1], 0
+    for ids, lengths, words in _batches(rows):
+        order, more = np.argsort(words["word"], kind="stable"), np.bincount(words["word"], minlength=len(filled))
+        places = np.repeat(filled - (np.cumsum(more) - more), more) + np.arange(len(order))
+        photos[places] = np.repeat(np.arange(done, done + len(ids), dtype=np.uint16), lengths)[order]
+        residuals[places], angles[places] = words["residual"][order], words["angle"][order]
+        filled, done = filled + more, done + len(ids)
+    return photos, residuals, angles
 
 
 def _batches(rows: Rows) -> Iterator[tuple[list[int], list[int], np.ndarray]]:

@@ -4,6 +4,7 @@ Saved parts cover the pictures up to some id. Newer pictures, and those whose fi
 the record.
 """
 
+import random
 import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inlier.engine.index import merging, parts
+from inlier.engine.index import merging, part_file, parts
 from inlier.engine.index.parts import Part
 from inlier.engine.store import parts as stored_parts
 from inlier.engine.store import photos
@@ -38,10 +39,13 @@ class LiveIndex:
     def __init__(self, store: Store, try_to_save: Callable[[Collection[Span]], None]) -> None:
         """Start to open the saved parts at once, on another thread. `try_to_save` is given the damaged ones."""
         self._store, self._try_to_save = store, try_to_save
-        self._load = partial(parts.load, store.location / parts.FOLDER)
-        thread = ThreadPoolExecutor(1)
+        self._load = partial(parts.load, store.location)
         with store.reading() as reader:
-            self._opening = {span: thread.submit(self._load, span) for span in stored_parts.saved(reader)}
+            saved = stored_parts.saved(reader)
+        # One sealed part is checked in spite of its seal, so that a disk's decay is noticed before long.
+        checked = random.choice([span for span in saved if span.pictures >= part_file.SEALED_FROM] or [None])
+        thread = ThreadPoolExecutor(1)
+        self._opening = {span: thread.submit(self._load, span, trust_seal=span != checked) for span in saved}
         thread.shutdown(wait=False)
         self._lock = threading.Lock()
         self._state: State | None = None

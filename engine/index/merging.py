@@ -32,7 +32,7 @@ def is_behind(reader: Reader) -> bool:
 
 def is_far_behind(reader: Reader) -> bool:
     """Whether it is worth breaking off indexing to save the index."""
-    return _unsaved(reader) >= LARGEST // 5
+    return _unsaved(reader) >= LARGEST * 0.33  # so that three such parts merge into one
 
 
 def _unsaved(reader: Reader) -> int:

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from inlier.engine.kernel import kernel
+from inlier.engine.signatures.vector import row_dots
 from inlier.engine.store import photos, vectors
 from inlier.engine.store.connection import Reader
 
@@ -55,7 +56,7 @@ class Vectors:
 
     def dots(self, vector: np.ndarray) -> np.ndarray:
         """Multiply every picture's vector, at length one, by another."""
-        return _dots(self.values, vector.astype(np.float32)) / self._lengths
+        return row_dots(self.values, vector.astype(np.float32)) / self._lengths
 
     @cached_property
     def _lengths(self) -> np.ndarray:
@@ -91,17 +92,6 @@ class Centred:
         if not len(self.vectors.ids):
             return np.empty(0, np.float32)
         return (self.vectors.dots(centred) - self._centre @ centred) / (self._lengths * np.linalg.norm(centred))
-
-
-@kernel
-def _dots(rows: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    dots = np.empty(len(rows), np.float32)
-    for row in range(len(rows)):
-        total = np.float32(0)
-        for at in range(rows.shape[1]):
-            total += np.float32(rows[row, at]) * vector[at]
-        dots[row] = total
-    return dots
 
 
 @kernel

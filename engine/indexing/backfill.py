@@ -53,9 +53,16 @@ def _fill_from_files(stint: Stint, role: Role, secondary: Sequence[SecondaryKind
                     for kind in map(wanted.__getitem__, needs[picture].kinds):
                         _put(writer, picture, kind, made[kind.name], secondary)
                 for picture in reading.job.pictures if reading.problem and reading.stamp else ():
-                    derived.note_failure(writer, picture, decoders())
+                    _note_failure(writer, picture)
 
     stint.read(map(job, by_file), Progress(_STAGES[role], 0, len(by_file)), commit, role)
+
+
+def _note_failure(writer: Writer, picture: int) -> None:
+    """A file is damaged if only its thumbnail could be read."""
+    derived.note_failure(writer, picture, decoders())
+    if derived.is_provisional(writer, METADATA.name, picture):
+        photos.mark_damaged(writer, picture)
 
 
 def _put(writer: Writer, picture: int, kind: Registered, data: bytes, secondary: Sequence[SecondaryKind]) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from inlier.engine import kinds
-from inlier.engine.indexing.workers import Made
+from inlier.engine.indexing.workers import ROUGH, Made
 from inlier.engine.kinds import METADATA, STAND_IN, Facts, Kind
 from inlier.engine.networks.catalogue import is_installed
 from inlier.engine.store import decided, derived, photos, vectors
 from inlier.engine.store.connection import Reader, Writer
-from inlier.engine.store.derived import Role, Row
+from inlier.engine.store.derived import PROVISIONAL, Role, Row
 
 
 def kinds_to_make(reader: Reader) -> list[Kind]:
@@ -24,13 +24,15 @@ def store_pictures(writer: Writer, new: Mapping[int, list[Made]]) -> None:
         facts = [Facts.from_bytes(made[METADATA.name]) for made in pictures]
         by_picture |= zip(photos.add_pictures(writer, content, facts), pictures, strict=True)
     rows = (
-        Row(picture, current[name].id, current[name].version, data)
+        Row(picture, current[name].id, PROVISIONAL if ROUGH in made else current[name].version, data)
         for picture, made in by_picture.items()
         for name, data in made.items()
-        if name != STAND_IN.name
+        if name not in (STAND_IN.name, ROUGH)
     )
     derived.insert(writer, rows)
     for picture, made in by_picture.items():
         if STAND_IN.name in made:
             vectors.put_stand_in(writer, picture, made[STAND_IN.name])
+        for kind in kinds.KINDS if ROUGH in made else ():
+            derived.await_one(writer, picture, kind.name)
         derived.await_missing(writer, picture=picture)

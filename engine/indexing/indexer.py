@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from inlier.engine.control import Cancelled, Control
 from inlier.engine.errors import LibraryBusy
@@ -15,9 +16,9 @@ from inlier.engine.indexing.lock import indexing_lock
 from inlier.engine.indexing.networks import VectorKind, fill_vectors
 from inlier.engine.indexing.refresh import Refresh
 from inlier.engine.indexing.stint import Interrupted, Stint
-from inlier.engine.kinds import SecondaryKind
+from inlier.engine.kinds import WORDS, SecondaryKind
 from inlier.engine.results import IndexReport, OnProgress, Progress, Stage
-from inlier.engine.store import files, photos
+from inlier.engine.store import derived, files, photos
 from inlier.engine.store.connection import Store
 
 _KEPT_SECONDS = 31 * 86400  # for what was computed from a file that has vanished, so that a wrong guess costs nothing
@@ -63,7 +64,8 @@ class Indexer:
     def _work(self, stint: Stint, chosen: list[bytes], changed: list[bytes]) -> None:
         with stint.writing() as writer:
             models.register_kinds(writer)
-        Refresh(stint, chosen, self._counts, self._save_index_if_far_behind).run(changed)
+        Refresh(stint, chosen, self._counts, partial(self._save_index_if_far_behind, stint)).run(changed)
+        self._save_index_before_rewriting()
         backfill(stint, self.secondary_kinds)
         self.on_progress(Progress(Stage.SAVING))
         has_dropped = drop_vanished(self.store, before=time.time() - _KEPT_SECONDS)
@@ -74,9 +76,17 @@ class Indexer:
         fill_vectors(stint, self.vector_kind)
         self.store.release_space()
 
-    def _save_index_if_far_behind(self) -> None:
+    def _save_index_if_far_behind(self, stint: Stint) -> None:
         with self.store.reading() as reader:
             is_due = merging.is_far_behind(reader)
+        if is_due:
+            with stint.resting():
+                self.save_index()
+
+    def _save_index_before_rewriting(self) -> None:
+        """A saved part serves while its pictures are read again. Any other would be built anew for each search."""
+        with self.store.reading() as reader:
+            is_due = derived.awaiting(reader, WORDS.name) and merging.is_behind(reader)
         if is_due:
             self.save_index()
 

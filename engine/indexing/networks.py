@@ -75,7 +75,7 @@ def _fill(stint: Stint, vector_kind: VectorKind, is_due: Callable[[Need], bool])
                 for picture, made in zip(reading.job.pictures, reading.made or (), strict=False):
                     for number in needs[picture].kinds:
                         is_provisional = needs[picture].origin is Origin.THUMBNAIL
-                        version = vectors.PROVISIONAL if is_provisional else kinds[number].version
+                        version = derived.PROVISIONAL if is_provisional else kinds[number].version
                         rows.append(Row(picture, number, version, made[kinds[number].name]))
             vectors.fill(writer, rows)
             vectors.drop_stand_ins(writer, [picture for reading in batch for picture in reading.job.pictures])

@@ -1,12 +1,13 @@
 """Reading files on all cores, in order."""
 
-import os
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from importlib import metadata
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from inlier.engine.digest import digest_of
@@ -24,6 +25,8 @@ CHANGING = "it changed while it was being read"
 _DECODERS = "inlier", "av", "imagecodecs", "pillow", "pillow-heif", "psd-tools", "pypdfium2", "rawpy", "tifffile"
 _AHEAD = 8  # files for each worker
 _HEARTBEAT = 0.1  # seconds
+# More files at once would crowd a network share, and make a hard disk seek. Three keep dozens of cores supplied.
+_FETCHING = threading.Semaphore(3)
 
 
 class Job(NamedTuple):
@@ -34,6 +37,7 @@ class Job(NamedTuple):
     instead: bytes | None = None  # a JPEG to read in place of the file
     question: Callable[[Any], Any] | None = None  # for the file's Header, first of all
     is_settled_by: Callable[[Any], bool] = lambda _: False  # given the answer: whether to leave the file unread
+    in_haste: bool = False  # the file's own thumbnail will do
 
 
 class Reading(NamedTuple):
@@ -55,15 +59,12 @@ def decoders() -> str:
     return " ".join(package.version for name in _DECODERS for package in metadata.distributions(name=name))
 
 
-def read_files(
-    jobs: Iterable[Job], worker_count: int, model: bytes, large_lock: os.PathLike[str]
-) -> Generator[Reading | None]:
+def read_files(jobs: Iterable[Job], workers: Workers) -> Generator[Reading | None]:
     """Yield a reading for each job, and None now and then while waiting, so that the caller can commit or stop."""
-    workers = Workers(worker_count, model, large_lock)
-    threads = ThreadPoolExecutor(worker_count + 1)  # one more, to hash the next file while all workers are busy
+    threads = ThreadPoolExecutor(workers.count + 1)  # one more, to hash the next file while all workers are busy
     try:
         futures = (threads.submit(_read, job, workers) for job in jobs)
-        pending: deque[Future[Reading]] = deque(islice(futures, _AHEAD * worker_count))
+        pending: deque[Future[Reading]] = deque(islice(futures, _AHEAD * workers.count))
         while pending:
             if wait([pending[0]], _HEARTBEAT).done:
                 pending.extend(islice(futures, 1))
@@ -87,8 +88,8 @@ def _read(job: Job, workers: Workers) -> Reading:
         answer = workers.ask(Enquiry(file, job.question)) if job.question else None
         if isinstance(answer, UnreadablePicture):
             made, answer = answer, None
-        elif job.kinds and not job.is_settled_by(answer) and job.is_wanted(digest := digest_of(file)):
-            made = workers.ask(Order(file, job.kinds, [*job.pictures.values()]))
+        elif job.kinds and not job.is_settled_by(answer) and job.is_wanted(digest := _fetch(file)):
+            made = workers.ask(Order(file, job.kinds, [*job.pictures.values()], job.in_haste))
         if stamp_of(file.stat()) != (stamp := stamp_of(status)):
             return Reading(job, None, problem=CHANGING)
     except OSError as error:
@@ -96,3 +97,9 @@ def _read(job: Job, workers: Workers) -> Reading:
     if isinstance(made, UnreadablePicture):
         return Reading(job, None if isinstance(made, PassingFault) else stamp, problem=str(made), answer=answer)
     return Reading(job, stamp, digest, made, answer=answer)
+
+
+def _fetch(file: Path) -> bytes:
+    """Hash a file, which also brings it into the system's cache for its worker."""
+    with _FETCHING:
+        return digest_of(file)

@@ -8,6 +8,7 @@ from itertools import groupby
 from operator import itemgetter, methodcaller
 from typing import TYPE_CHECKING
 
+from inlier.engine.images.formats import HEIF_EXTENSIONS
 from inlier.engine.images.metadata import Sidecar
 from inlier.engine.indexing import contents, models
 from inlier.engine.indexing.absence import Place, Survey
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from inlier.engine.analysis import Analysis
 
 _SAMPLE = 8  # changed files that are read to recognise a place; one is enough, unless it was edited
+# With so many, the wait is long enough to make them searchable from their thumbnails first, and to decode them after.
+_MANY_HEIFS = 50
 
 
 class Refresh:
@@ -121,20 +124,22 @@ class Refresh:
                 models.adopt(writer, models.shipped())
             decided.mark(writer, self._roots, unfinished=True)
             wanted = contents.kinds_to_make(writer)
-        to_read = {*paths, *(path for path in in_other_company if path in listing.media)}
+        only_asked = {path for path in in_other_company if path not in listing.media}.difference(paths)
+        in_haste = sum(map(_is_heif, paths)) >= _MANY_HEIFS
         every = sorted({*paths, *in_other_company}, key=lambda path: (listing.media.get(path, ""), path))
         for is_still, group in groupby(every, lambda path: path not in listing.media):
             some, done = list(group), self._counts["extracted"] + self._counts["recognised"] if is_still else 0
-            jobs = (self._job(listing, path, wanted if path in to_read else []) for path in some)
+            jobs = (self._job(listing, path, [] if path in only_asked else wanted, in_haste) for path in some)
             start = Progress(Stage.READING if is_still else Stage.PAGING, done, done + len(some))
             self._stint.read(jobs, start, partial(self._commit, listing))
 
-    def _job(self, listing: Listing, path: bytes, wanted: list[Kind]) -> Job:
+    def _job(self, listing: Listing, path: bytes, wanted: list[Kind], in_haste: bool) -> Job:
+        job = Job(path, wanted, self._is_new, in_haste=in_haste and _is_heif(path))
         if not (beside := listing.company.get(path)):
-            return Job(path, wanted, self._is_new)
+            return job
         sidecars = [as_path(os.path.join(os.path.dirname(path), name)) for name, _ in beside.sidecars]
         question = methodcaller("company", sidecars, beside.is_beside_still)
-        return Job(path, wanted, self._is_new, question=question, is_settled_by=itemgetter(1))
+        return job._replace(question=question, is_settled_by=itemgetter(1))
 
     def _is_new(self, digest: bytes) -> bool:
         with self._store.reading() as reader:
@@ -186,6 +191,10 @@ class Refresh:
     def _finish(self, writer: Writer) -> None:
         files.finish_refresh(writer)
         decided.mark(writer, self._roots, unfinished=False)
+
+
+def _is_heif(path: bytes) -> bool:
+    return os.fsdecode(os.path.splitext(path)[1]).lower() in HEIF_EXTENSIONS
 
 
 def _in_other_company(reader: Reader, listing: Listing) -> set[bytes]:

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from inlier.engine.control import Control
 from inlier.engine.errors import ForeignLibrary, LibraryDamaged, LibraryError
 from inlier.engine.indexing import models
 from inlier.engine.indexing.lock import indexing_lock
+from inlier.engine.paths import INDEX_FOLDER, SEAL
 from inlier.engine.results import OnProgress, Progress, RepairReport, Stage
 from inlier.engine.store import decided, derived, photos, salvage, upgrade, version1
 from inlier.engine.store import models as stored_models
@@ -25,6 +26,9 @@ def repair(location: Path, model: models.ModelFile | None, control: Control, on_
     file = location / FILE_NAME
     if not (file.exists() or (location / COPY_NAME).exists()):
         raise LibraryError(f"There is no library in {location}.")
+    for seal in (location / INDEX_FOLDER).glob(f"part-*{SEAL}"):  # so that the next search checks the index whole
+        with suppress(OSError):
+            seal.unlink()
     if file.exists() and (report := _report_if_sound(location, control, on_progress)):
         return report
     with indexing_lock(location):

@@ -5,10 +5,11 @@ A pause ends the stint, and so does a change to the folders. The next one starts
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 
 from inlier.engine.control import Cancelled, Control
 from inlier.engine.indexing.reading import Job, Reading, read_files
+from inlier.engine.indexing.workers import Workers
 from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.store import decided, models
 from inlier.engine.store.connection import Store, Writer
@@ -24,7 +25,8 @@ class Interrupted(Exception):
 class Stint:
     def __init__(self, store: Store, workers: int, control: Control, on_progress: OnProgress) -> None:
         self.store, self.on_progress = store, on_progress
-        self._workers, self._control = workers, control
+        self._worker_count, self._control = workers, control
+        self._workers: Workers | None = None
         with store.reading() as reader:
             self._folder_changes = decided.changes(reader)
 
@@ -49,7 +51,12 @@ class Stint:
         with self.store.reading() as reader:
             if (model := models.file_of(reader, role)) is None:  # the move has just been called off
                 raise Interrupted
-        return closing(read_files(jobs, self._workers, model, self.store.location / "large.lock"))
+        self._workers = Workers(self._worker_count, model, self.store.location / "large.lock")
+        return closing(read_files(jobs, self._workers))
+
+    def resting(self) -> AbstractContextManager[None]:
+        """Free the workers' memory for a while, in the middle of a reading."""
+        return self._workers.resting() if self._workers else nullcontext()
 
     def read(
         self, jobs: Iterable[Job], start: Progress, commit: Callable[[list[Reading]], None], role: Role = Role.CURRENT

@@ -13,13 +13,13 @@ import watchfiles
 
 from inlier.engine.errors import LibraryError
 from inlier.engine.indexing.listing import may_matter
-from inlier.engine.indexing.scanning import scan
 from inlier.engine.paths import as_path, is_within, printable, stored
-from inlier.engine.store import decided, files
+from inlier.engine.store import decided, files, photos
 from inlier.engine.store.connection import Store
 
 _TICK = 2  # seconds between looks at which folders there are, and which are plugged in
 _RESCAN = 600  # network drives send no events, and the system's watches can run out
+_RESCAN_FILES_A_SECOND = 20  # on average; a large library is rescanned less often, or its share would never rest
 # On Linux, watchfiles would visit every file while holding the GIL, so it is given each directory instead.
 _RECURSIVE = sys.platform != "linux"
 
@@ -27,22 +27,32 @@ _RECURSIVE = sys.platform != "linux"
 class _Watched(NamedTuple):
     folders: dict[Path, int]  # those that can be reached, with their devices
     passed_over: list[bytes]
+    known_directories: int  # the watch is renewed when a refresh has found more
 
     @classmethod
     def of(cls, store: Store) -> _Watched:
         with store.reading() as reader:
             roots, excluded = decided.roots(reader), decided.excluded(reader)
+            known = 0 if _RECURSIVE else files.count_directories(reader)
         folders = {folder: folder.stat().st_dev for folder in map(as_path, roots) if folder.is_dir()}
-        return cls(folders, [*excluded, stored(store.location)])
+        return cls(folders, [*excluded, stored(store.location)], known)
 
     def covers(self, path: bytes) -> bool:
         """The nearest of the folders and exclusions above a path decides."""
         above = (each for each in (*self.passed_over, *map(os.fsencode, self.folders)) if is_within(path, each))
         return max(above, key=len, default=None) not in self.passed_over
 
-    def directories(self) -> list[Path]:
-        found = map(as_path, scan(map(os.fsencode, self.folders), set(self.passed_over)).directories)
-        return [each for each in found if printable(each) == str(each)]  # watchfiles takes only UTF-8
+    def directories(self, store: Store) -> list[Path]:
+        """List those that refreshes have gone through, so that no folder is listed just for the watch."""
+        with store.reading() as reader:
+            known = {*self.folders, *map(as_path, filter(self.covers, files.directories(reader)))}
+        known = {each for each in known if any(map(each.is_relative_to, self.folders))}
+        return [each for each in known if printable(each) == str(each) and each.is_dir()]  # watchfiles takes only UTF-8
+
+
+def _rescan_period(store: Store) -> float:
+    with store.reading() as reader:
+        return max(_RESCAN, photos.count(reader) / _RESCAN_FILES_A_SECOND)
 
 
 def watch(store: Store, stop: threading.Event) -> Iterator[set[Path]]:
@@ -61,7 +71,7 @@ def watch(store: Store, stop: threading.Event) -> Iterator[set[Path]]:
         try:
             if watched.folders:
                 yield from watchfiles.watch(
-                    *(watched.folders if _RECURSIVE else watched.directories()),
+                    *(watched.folders if _RECURSIVE else watched.directories(store)),
                     recursive=_RECURSIVE,
                     watch_filter=partial(matters, watched),
                     stop_event=stop,
@@ -84,7 +94,7 @@ def watch(store: Store, stop: threading.Event) -> Iterator[set[Path]]:
                 paths = {Path(name) for _, name in changed or ()}
                 if not due:
                     yield set()
-                    due = time.monotonic() + _RESCAN
+                    due = time.monotonic() + _rescan_period(store)
                 elif paths:
                     yield paths
                 if not _RECURSIVE and any(map(Path.is_dir, paths)):

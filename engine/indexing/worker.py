@@ -17,13 +17,14 @@ from inlier.engine.images.faults import NO_MEMORY, explaining_faults
 from inlier.engine.images.raster import Need
 from inlier.engine.images.threads import use_one_thread
 from inlier.engine.indexing.header import Header
-from inlier.engine.indexing.workers import Enquiry, Made, Order
+from inlier.engine.indexing.workers import ROUGH, Enquiry, Made, Order
 from inlier.engine.isolation import Limits, Server, give_way
 from inlier.engine.kinds import KINDS, METADATA, Facts
 from inlier.engine.model.extractor import Extractor
 from inlier.engine.model.file import Model
 from inlier.engine.results import Medium
 
+_ENOUGH_IN_HASTE = 0.45  # of the canvas; an iPhone's thumbnail has half its width
 LIMITS = {
     Medium.PHOTOS: Limits(seconds=300, gigabytes=8),  # enough for the largest picture that is allowed, at 16 bits
     Medium.PDFS: Limits(seconds=30, gigabytes=2),  # besides what the renderer takes
@@ -53,10 +54,12 @@ class Worker:
         for picture in self._pictures(order, losses.append):
             analysis = Analysis.for_library(picture, self.extractor)
             made.append({kind.name: kind.make(analysis) for kind in order.kinds})
+            if order.in_haste and _is_rough(picture):
+                made[-1][ROUGH] = b""
         return [_as_damaged(each) for each in made] if any(losses) else made
 
     def _pictures(self, order: Order, note_loss: Callable[[bool], None]) -> Iterator[Picture]:
-        need = Need(canvas_scale, self.when_large, ENOUGH)
+        need = Need(canvas_scale, self.when_large, _ENOUGH_IN_HASTE if order.in_haste else ENOUGH)
         with explaining_faults(), opened(order.file) as document:
             for position in order.positions:
                 self.tick()
@@ -64,6 +67,11 @@ class Worker:
             if not order.positions:
                 yield from document.pictures(need, self.tick)
             note_loss(document.damaged)
+
+
+def _is_rough(picture: Picture) -> bool:
+    least, _ = Need(canvas_scale, enough=ENOUGH).least_for((picture.width, picture.height))
+    return picture.pixels.shape[1] < least
 
 
 def _as_damaged(made: Made) -> Made:

@@ -1,9 +1,10 @@
 """The pool of worker processes."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 from typing import Any, NamedTuple
 
 from inlier.engine.errors import LibraryError
@@ -12,10 +13,11 @@ from inlier.engine.kinds import Kind
 from inlier.engine.results import Position
 
 Made = dict[str, bytes]  # one picture's bytes, by the name of their kind
+ROUGH = "rough"  # is among those names if the picture was taken from the file's own thumbnail
 
 COMMAND = command_for("inlier.engine.indexing.worker")
 PATIENCE = 600  # seconds for one picture, which may include waiting for other large ones
-_PATIENCE_TO_START = 1800
+_PATIENCE_TO_START, _PATIENCE_TO_REST = 1800, 1
 
 
 class Order(NamedTuple):
@@ -24,6 +26,7 @@ class Order(NamedTuple):
     file: Path | bytes
     kinds: Sequence[Kind]
     positions: Sequence[Position] = ()
+    in_haste: bool = False  # the file's own thumbnail will do
 
 
 class Enquiry(NamedTuple):
@@ -37,7 +40,7 @@ class Workers:
     """Any thread may call `ask`. A process starts when there is first work for it."""
 
     def __init__(self, count: int, model: bytes, large_lock: os.PathLike[str]) -> None:
-        self._greeting = model, large_lock
+        self.count, self._greeting = count, (model, large_lock)
         self._idle: LifoQueue[Process | None] = LifoQueue()
         self._all: list[Process] = []
         self._stopped = False
@@ -53,8 +56,7 @@ class Workers:
                 try:
                     return worker.ask(request, PATIENCE)
                 except Died as death:
-                    self._all.remove(worker)
-                    worker.close()
+                    self._end(worker)
                     worker, fault = None, death.as_fault()
                     if death.met_limits:
                         break
@@ -72,6 +74,25 @@ class Workers:
         except Died as error:
             raise LibraryError(f"The indexing process could not start: {error}") from error
         return worker
+
+    @contextmanager
+    def resting(self) -> Iterator[None]:
+        """End the processes for a while, to free their memory. One that is busy with a long file goes on."""
+        ended = 0
+        with suppress(Empty):
+            while ended < self.count:
+                if worker := self._idle.get(timeout=_PATIENCE_TO_REST):
+                    self._end(worker)
+                ended += 1
+        try:
+            yield
+        finally:
+            for _ in range(ended):
+                self._idle.put(None)
+
+    def _end(self, worker: Process) -> None:
+        self._all.remove(worker)
+        worker.close()
 
     def stop(self) -> None:
         """Make every `ask` end at once."""

@@ -1,12 +1,14 @@
 """The vector that the graph holds: a projection of the Fisher vector, joined with one of a colour histogram."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from inlier.engine.cdvs.gradients import unit_rows
 from inlier.engine.signatures.layout import TEXTURE
+from inlier.engine.signatures.vector import row_dots
 from inlier.engine.tables import Tables
 
 _ENOUGH_FEATURES = 60  # with fewer, the Fisher vector is mostly noise, and colour takes over
@@ -22,12 +24,16 @@ def colour_histogram(pixels: np.ndarray) -> np.ndarray:
 class Projection(Tables):
     """A projection onto half-whitened principal axes."""
 
-    axes: np.ndarray  # axis x input, in whole numbers so that they store small
+    axes: np.ndarray  # axis x input, in whole numbers that fit a signed byte
     gains: np.ndarray
     offsets: np.ndarray
 
     def __call__(self, vector: np.ndarray) -> np.ndarray:
-        return unit_rows(self.axes @ vector * self.gains - self.offsets)
+        return unit_rows(row_dots(self._bytes, vector.astype(np.float32)) * self.gains - self.offsets)
+
+    @cached_property
+    def _bytes(self) -> np.ndarray:
+        return self.axes.astype(np.int8)
 
 
 def dense_vector(texture: np.ndarray, colour: np.ndarray, features: int) -> np.ndarray:

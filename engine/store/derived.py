@@ -17,6 +17,7 @@ from inlier.engine.results import Position
 from inlier.engine.store.connection import Reader, Writer
 from inlier.engine.store.packing import packed
 
+PROVISIONAL = 0  # the version of a row that was made from a thumbnail, and goes on waiting for its file
 # One pass over the index, which is quicker than looking up each picture of the view `present`.
 _OF_PRESENT = "kind = ? AND picture NOT IN (SELECT id FROM vanished CROSS JOIN pictures USING (content))"
 _SWEEP = 2000  # pictures whose retired rows go in one transaction
@@ -170,6 +171,16 @@ def waiting_for(reader: Reader, kind: str, having: str) -> list[int]:
     sql = """SELECT picture FROM waiting WHERE kind = ?
         AND EXISTS (SELECT 1 FROM derived WHERE picture = waiting.picture AND kind = ?) ORDER BY picture DESC"""
     return reader.column(sql, reader.kind_ids.get(kind), reader.kind_ids.get(having))
+
+
+def awaiting(reader: Reader, kind: str) -> set[int]:
+    """Give the pictures whose row of a kind is missing, or is to be made again."""
+    return set(reader.column("SELECT picture FROM waiting WHERE kind = ?", reader.kind_ids.get(kind)))
+
+
+def is_provisional(reader: Reader, kind: str, picture: int) -> bool:
+    sql = "SELECT version FROM derived WHERE picture = ? AND kind = ?"
+    return reader.value(sql, picture, reader.kind_ids.get(kind)) == PROVISIONAL
 
 
 def needs(reader: Reader, kinds: Collection[int], decoders: Callable[[], str]) -> list[Need]:

@@ -61,6 +61,10 @@ def directories(reader: Reader) -> dict[bytes, Directory]:
     return {row[0]: Directory(*row[1:]) for row in reader.rows("SELECT path, volume, inode, mounted FROM directories")}
 
 
+def count_directories(reader: Reader) -> int:
+    return reader.value("SELECT count(*) FROM directories")
+
+
 def directory(reader: Reader, path: bytes) -> Directory | None:
     row = reader.rows("SELECT volume, inode, mounted FROM directories WHERE path = ?", path).fetchone()
     return Directory(*row) if row else None

@@ -179,6 +179,10 @@ def set_facts(writer: Writer, picture: int, facts: Facts) -> None:
     writer.rows(f"UPDATE pictures SET {columns} WHERE id = :id", id=picture, **facts._asdict())
 
 
+def mark_damaged(writer: Writer, picture: int) -> None:
+    writer.rows("UPDATE pictures SET damaged = 1 WHERE id = ?", picture)
+
+
 def expire_within(writer: Writer, folder: bytes) -> None:
     """Give up what has vanished from a folder, without waiting out its time."""
     writer.rows("UPDATE vanished SET since = 0 WHERE path >= ? AND path < ?", *inside(folder))

@@ -12,9 +12,8 @@ from typing import NamedTuple
 from inlier.engine.results import Position
 from inlier.engine.store import derived, photos
 from inlier.engine.store.connection import Reader, Writer
-from inlier.engine.store.derived import Row
+from inlier.engine.store.derived import PROVISIONAL, Row
 
-PROVISIONAL = 0  # the version of such a row
 _HAS_ROW = "EXISTS (SELECT 1 FROM derived WHERE picture = waiting.picture AND kind = waiting.kind)"
 
 
