@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import NamedTuple
 
 INLIER = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
@@ -71,16 +72,43 @@ def private_memory(process: int | str) -> int:
     return 0
 
 
+def index_anew(library: Path, *arguments: object) -> list[object]:
+    """Remove a library, and give the command that makes it again."""
+    shutil.rmtree(library, ignore_errors=True)
+    return [*INLIER, "index", *arguments, "--library", library]
+
+
 def size_on_disk(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*"))
 
 
-def yardstick(photos: Sequence[Path]) -> float:
+def yardstick(photos: Sequence[Path], times: int = 3) -> float:
     """CPU seconds for OpenCV to read a photo, bring it to 640 px and run SIFT."""
+    return median(cpu_a_photo(_YARDSTICK, photos) for _ in range(times))
+
+
+def cpu_a_photo(script: str, photos: Sequence[Path], count: int = 40) -> float:
+    """Run a script that prints this, on a sample of the photos."""
     # Whether glibc hands SIFT's buffers back after each photo is down to chance, and page faults then add half.
     keep_memory = "env", f"MALLOC_MMAP_THRESHOLD_={32 << 20}", f"MALLOC_TRIM_THRESHOLD_={1 << 30}"
-    sample = [photos[at * len(photos) // 40] for at in range(40)]
-    return median(float(run(*keep_memory, sys.executable, "-c", _YARDSTICK, *sample).output) for _ in range(3))
+    sample = [photos[at * len(photos) // count] for at in range(count)]
+    return float(run(*keep_memory, sys.executable, "-c", script, *sample).output)
+
+
+class Meter:
+    """Gives CPU time in yardsticks. A shared machine's speed drifts, so one is taken before and after each run."""
+
+    def __init__(self, photos: Sequence[Path]) -> None:
+        self._photos, self.units = photos, [yardstick(photos, times=1)]
+
+    def run(self, *command: object) -> Run:
+        done = run(*command)
+        return done._replace(cpu=done.cpu / self.unit())
+
+    def unit(self) -> float:
+        """Give the yardstick for what has been done since the last one."""
+        self.units.append(yardstick(self._photos, times=1))
+        return mean(self.units[-2:])
 
 
 def row(*cells: str) -> None:

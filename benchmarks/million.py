@@ -1,13 +1,9 @@
-"""The candidate stage at a million synthetic entries.
+"""The rows of speed.py on a million synthetic entries, of which only the candidate stage can be measured.
 
-    python benchmarks/million.py LIBRARY QUERIES WORK
-
-Each entry has the words and the dense vector of one of LIBRARY's photos, with noise added, and nothing else.
-WORK takes 13 GB, and keeps the library for another run.
+Each entry has the words and the dense vector of one of the large library's photos, with noise added.
 """
 
 import os
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -17,12 +13,15 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from bench import Bench
 from measure import INLIER, private_memory, row, run, size_on_disk
 
-from inlier.engine.api import Library, pictures_in
+from inlier.engine.api import Library
 from inlier.engine.index import parts
 from inlier.engine.indexing import models
 from inlier.engine.kinds import DENSE, WORDS, Facts
+from inlier.engine.one_thread import one_thread
+from inlier.engine.paths import INDEX_FOLDER
 from inlier.engine.search.candidates import shortlist
 from inlier.engine.search.pipeline import SOURCES
 from inlier.engine.search.query import PictureQuery
@@ -68,18 +67,34 @@ def add_one(picture: Path, folder: Path, library: Path) -> float:
     return run(*INLIER, "index", folder, "--library", library).wall
 
 
-def main(source: Path, queries: Path, work: Path) -> None:
-    if not (location := work / "million").exists():
+def rows(bench: Bench) -> None:
+    if not (location := bench.work / "million").exists():
         with ProcessPoolExecutor(1) as apart:  # so that its memory does not count
-            apart.submit(fill, location, source).result()
-    row("Disk, the word index and the graphs", f"{size_on_disk(location / parts.FOLDER) / 1e9:.1f} GB")
-    pictures = pictures_in(queries)[::10]
-    with Library(location) as library:
-        began = time.perf_counter()
+            apart.submit(fill, location, bench.large).result()
+    for _ in range(2):  # the first time, the system reads the files from disk
+        bench.meter.unit()
+        with ProcessPoolExecutor(1) as apart:
+            opening, query, memory = apart.submit(open_and_ask, location, bench.queries[::10]).result()
+    unit = bench.meter.unit()
+    row("A million pictures: open", f"{opening / unit:.1f} ({opening:.1f} s)", "12", "6")
+    row("The candidates for a query", f"{query / unit:.2f}", "1.8", "1.0")
+    sizes = f"{memory / 1e9:.1f}; {size_on_disk(location / INDEX_FOLDER) / 1e9:.1f} GB"
+    row("Private memory; the index, which the system must be able to cache", sizes, "", "")
+    with TemporaryDirectory() as folder:
+        seconds = [
+            min(add_one(bench.queries[0], Path(folder, f"{into.name} {turn}"), into) for turn in range(2))
+            for into in (location, Path(folder, "library"))
+        ]
+    row("`inlier index`, adding a photo to the million; to one", "{:.1f}; {:.1f} s".format(*seconds), "", "")
+
+
+def open_and_ask(location: Path, pictures: list[Path]) -> tuple[float, float, int]:
+    """Give the CPU seconds to open the index and to get a query's candidates, and the private memory."""
+    with one_thread, Library(location) as library:
+        began = time.process_time()
         index = library._index.current()
-        row("Opening the index", f"{time.perf_counter() - began:.1f} s")
+        opening, costs = time.process_time() - began, []
         library.warm_up()
-        costs = []
         for query in (PictureQuery.read(picture, library.model.extractor) for picture in pictures):
             assert query.views and len(query.analysis.dense)  # described before the clock starts
             began = time.process_time()
@@ -87,13 +102,4 @@ def main(source: Path, queries: Path, work: Path) -> None:
                 sources = [source(query, reader, index) for source in SOURCES]
                 shortlist(reader, sources, library.model.ranker.shortlist, count=100)
             costs.append(time.process_time() - began)
-        row("Candidates, CPU a query", f"{1000 * mean(costs):.0f} ms")
-        row("Private memory", f"{private_memory('self') / 1e6:.0f} MB")
-    with TemporaryDirectory() as folder:
-        for name, into in (("a library of one", Path(folder, "library")), ("the million", location)):
-            seconds = [add_one(pictures[0], Path(folder, f"{name} {turn}"), into) for turn in range(2)]
-            row(f"`inlier index`, adding a photo to {name}", f"{seconds[1]:.2f} s")
-
-
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+        return opening, mean(costs), private_memory("self")

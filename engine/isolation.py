@@ -4,6 +4,7 @@ Plain subprocesses, because multiprocessing runs the caller's script again in ea
 file a child died on.
 """
 
+import math
 import os
 import pickle
 import subprocess
@@ -24,6 +25,7 @@ CRASHED = "it crashed or hung the decoder"
 _KILLED, _TOO_SLOW, _TOO_LARGE = -9, 71, 72  # a process's status: after SIGKILL, and after it has met its limits
 _STILL_AT_WORK = ...  # is sent in place of an answer
 _GUARD_SECONDS = 0.05  # between looks at a process's time and memory
+_WATCH_SECONDS = 0.5  # between looks at whether an answer is overdue
 _ENVIRONMENT = {
     **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"),
     # glibc would otherwise hand image buffers back after each photo, and fault them in again for the next.
@@ -92,6 +94,8 @@ class Process:
             creationflags=flags,
             process_group=None if flags else 0,  # Ctrl-C is for the parent, and must not look like a crash
         )
+        self._deadline, self._closed = math.inf, threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     @property
     def is_alive(self) -> bool:
@@ -109,9 +113,7 @@ class Process:
 
     def _listen(self, patience: float) -> Any:
         assert self._child.stdout
-        deadline, watchdog = time.monotonic() + patience, threading.Timer(patience, self.kill)
-        watchdog.daemon = True
-        watchdog.start()
+        self._deadline = deadline = time.monotonic() + patience
         try:
             return pickle.load(self._child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError) as error:
@@ -119,7 +121,12 @@ class Process:
             last_words = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise Died(last_words, self._status() if time.monotonic() < deadline else None) from error
         finally:
-            watchdog.cancel()
+            self._deadline = math.inf
+
+    def _watch(self) -> None:
+        while not self._closed.wait(_WATCH_SECONDS):
+            if time.monotonic() > self._deadline:
+                self.kill()
 
     def _status(self) -> int | None:
         with suppress(subprocess.TimeoutExpired):
@@ -130,6 +137,7 @@ class Process:
         self._child.kill()
 
     def close(self) -> None:
+        self._closed.set()
         self.kill()
         with suppress(OSError), self._log, self._child:
             pass

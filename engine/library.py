@@ -346,7 +346,7 @@ class Library:
     ) -> list[DuplicateGroup]:
         """Group identical files and versions of one photo. Raise Cancelled if `control` is cancelled.
 
-        Only new photos are compared. With `recall`, groups whose files seem unchanged are not read again either.
+        Only new photos are compared. With `recall`, spares that seem unchanged are not hashed again either.
         """
         from inlier.engine.duplicates.groups import find_groups
 

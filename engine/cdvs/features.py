@@ -53,6 +53,9 @@ class Features:
         frames = np.column_stack([extraction.points[name] for name in ("x", "y", "scale", "angle")])
         return cls.from_codes(extraction.size, frames, ternary.encode(extraction.descriptors)[:, :groups])
 
+    def first(self, count: int) -> Features:
+        return Features(self.size, self.frames[:count], self.lanes[:, :count], self.groups)
+
     def shortened(self, groups: int) -> Features:
         return self if groups >= self.groups else self.from_codes(self.size, self.frames, self.codes[:, :groups])
 

@@ -20,6 +20,12 @@ _NO_CLIFF = 0.04
 
 def resolves_more(large: Original, small: Original) -> bool:
     """Whether `large` has real detail beyond the resolution of `small`. One may be turned or mirrored."""
+    if small.photo not in large.outresolves:  # it is asked for the keeper, and again for the spare
+        large.outresolves[small.photo] = _resolves_more(large, small)
+    return large.outresolves[small.photo]
+
+
+def _resolves_more(large: Original, small: Original) -> bool:
     if _was_taken_at(large, small.photo.width, small.photo.height):
         return False
     if large.photo.camera and not small.photo.camera:  # enlarging adds no camera's metadata

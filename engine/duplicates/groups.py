@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from importlib import metadata
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +48,8 @@ def find_groups(
 ) -> list[DuplicateGroup]:
     """Group the photos. Those with the most space to win come first.
 
-    With `recall`, a cluster's files are opened only if something about them has changed since they last were.
+    A cluster's files are decoded only if something about them has changed since they last were. Without `recall`, the
+    bytes of each spare and of its cover are checked all the same, since they can rot unseen.
     """
     links = all_links(store, index, model, share_out, control, on_progress)
     with store.reading() as reader:
@@ -58,11 +60,16 @@ def find_groups(
         control.checkpoint()
         on_progress(Progress(Stage.CHOOSING, done, len(clusters)))
         outdated.discard(fingerprint := grouping.fingerprint(cluster))
-        if recall and fingerprint in known:
-            groups += _from_bytes(known[fingerprint], cluster)
-            continue
+        if fingerprint in known:
+            recalled = list(_from_bytes(known[fingerprint], cluster))
+            if recall or all(map(grouping.still_holds, recalled)):
+                groups += recalled
+                continue
+        faults = grouping.faults
         groups += (found := list(grouping.groups_in(cluster)))
-        if not store.read_only:
+        if grouping.faults > faults:  # they may pass, so it is judged again the next time
+            outdated.add(fingerprint)
+        elif not store.read_only:
             with store.writing() as writer:
                 duplicates.put_judged(writer, fingerprint, _as_bytes(found))
     if outdated and not store.read_only:
@@ -113,6 +120,15 @@ class _Grouping:
             for photo in twins:
                 facts += str(photo.path), photo.online, photo.damaged, self._safety.circumstances(photo)
         return hashlib.sha256(ascii(facts).encode()).digest()
+
+    @property
+    def faults(self) -> int:
+        """How often a file could not be read, or was not as indexed."""
+        return self._inspector.faults + self._safety.faults
+
+    def still_holds(self, group: DuplicateGroup) -> bool:
+        covered = ((member.photo, member.covered_by) for member in group.members if member.covered_by)
+        return not any(starmap(self._safety.objection, covered))
 
     def groups_in(self, cluster: _Cluster) -> Iterator[DuplicateGroup]:
         files, thumbnail = cluster.files, partial(stored_thumbnail, self._store)

@@ -28,7 +28,11 @@ def all_links(
     """Compare the stills that are new, and give every link between two that the library has."""
     with store.reading() as reader:
         stills = set(photos.present(reader)) - photos.pages_and_frames(reader).keys()
-        due, links = duplicates.uncompared(reader), {(link.whole, link.part): link for link in stored_links(reader)}
+        links = {(link.whole, link.part): link for link in stored_links(reader)}
+        unready = derived.awaiting(reader, FEATURES.name)
+        due = {
+            picture: is_online for picture, is_online in duplicates.uncompared(reader).items() if picture not in unready
+        }
     size = min(1 + len(due) // _FEWEST_BATCHES, _STORED_AT_ONCE)
     batches = list(batched(due, size, strict=False))
     with closing(share_out(batches, linker(store, index, model, control))) as findings:
@@ -45,15 +49,15 @@ def all_links(
 def linker(store: Store, index: Index, model: Model, control: Control) -> Callable[[Sequence[int]], list[Link]]:
     """Give the function from some pictures to their links."""
     with store.reading() as reader:
-        # One shared page or frame says nothing of the rest, so only stills have versions.
-        of_many = photos.pages_and_frames(reader)
-    finder = VersionFinder(store, index._replace(alive=index.alive & ~np.isin(index.ids, [*of_many])), model)
+        # One shared page or frame says nothing of the rest, and a file's own thumbnail may not show its picture.
+        left_out = photos.pages_and_frames(reader).keys() | derived.awaiting(reader, FEATURES.name)
+    finder = VersionFinder(store, index._replace(alive=index.alive & ~np.isin(index.ids, [*left_out])), model)
 
     def links_of(pictures: Sequence[int]) -> list[Link]:
         found: list[Link] = []
         for picture in pictures:
             control.checkpoint()
-            found += [link for link in finder.links_of(picture) if {link.whole, link.part}.isdisjoint(of_many)]
+            found += [link for link in finder.links_of(picture) if {link.whole, link.part}.isdisjoint(left_out)]
         return found
 
     return links_of

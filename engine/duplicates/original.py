@@ -4,7 +4,7 @@ import io
 import struct
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import cv2
@@ -37,6 +37,7 @@ class Original:
     """Each property reads the file once, and raises OSError or UnreadablePicture if it can't."""
 
     photo: Photo
+    outresolves: dict[Photo, bool] = field(default_factory=dict)  # as far as that has been asked
 
     @cached_property
     def image(self) -> Image.Image:
@@ -114,11 +115,12 @@ class Inspector:
     """Puts questions to photos' files, and keeps the last few open."""
 
     def __init__(self) -> None:
-        self._original = lru_cache(_OPEN_AT_ONCE)(Original)
+        self._original, self.faults = lru_cache(_OPEN_AT_ONCE)(Original), 0
 
     def ask[Answer](self, question: Callable[..., Answer], *photos: Photo) -> Answer | None:
         """Call `question` with each photo's Original. Return None if one is offline, changed or unreadable."""
-        with suppress(OSError, MemoryError, UnreadablePicture, *_GARBLED):
-            if all(map(is_at_hand, photos)):
-                return question(*map(self._original, photos))
-        return None
+        try:
+            return question(*map(self._original, photos)) if all(map(is_at_hand, photos)) else None
+        except (OSError, MemoryError, UnreadablePicture, *_GARBLED):
+            self.faults += 1
+            return None

@@ -23,6 +23,7 @@ class Safety:
     def __init__(self, store: Store) -> None:
         self._store, self._companions = store, Companions()
         self._digests: dict[Path, bytes] = {}
+        self.faults = 0  # how often an objection was one that may pass
         with store.reading() as reader:
             self._rules, self._keepers = decided.folder_rules(reader), {*map(str, decided.keepers(reader))}
 
@@ -85,6 +86,7 @@ class Safety:
                 or self._objection_to_bytes(spare)
             )
         except OSError as error:
+            self.faults += spare.online and keeper.online
             return f"{error.filename or spare.path} can't be reached"
 
     def _rules_for(self, file: Path) -> set[FolderRule]:
@@ -105,6 +107,7 @@ class Safety:
             self._digests[photo.path] = digest_of(photo.path)
         with self._store.reading() as reader:
             is_as_indexed = photos.content_with(reader, self._digests[photo.path]) == photo.content
+        self.faults += not is_as_indexed
         return "" if is_as_indexed else f"{photo.path.name} has changed since it was indexed"
 
 

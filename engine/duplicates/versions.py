@@ -1,36 +1,39 @@
 """Which pictures are versions of which, from what the library has stored."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from inlier.engine.cdvs.canvas import paint_canvas, rescaling
-from inlier.engine.cdvs.extract import extract
 from inlier.engine.cdvs.features import Features
-from inlier.engine.cdvs.relevance import LIBRARY_FACTORS
+from inlier.engine.cdvs.reconstruction import reconstruct
 from inlier.engine.index.live import Index
-from inlier.engine.index.match_kernel import typical_score
+from inlier.engine.index.match_kernel import Effort, typical_score
 from inlier.engine.kinds import DENSE
+from inlier.engine.matching.judge import Look
 from inlier.engine.matching.outline import area, flip, frame, misfit, project
 from inlier.engine.matching.pair import Pair
 from inlier.engine.matching.panels import has_seams, is_flat_outside, is_page
-from inlier.engine.matching.verification import Verification, settled, verify
+from inlier.engine.matching.verdict import judge
+from inlier.engine.matching.verification import Verification, settled
 from inlier.engine.matching.view import Grey, View
 from inlier.engine.matching.whole_frame import is_blank
 from inlier.engine.model.file import Model
 from inlier.engine.results import Reason
 from inlier.engine.search.sources.words import word_scores
-from inlier.engine.search.stored import highest, stored_view, stored_words
+from inlier.engine.search.stored import stored_view, stored_words
 from inlier.engine.signatures.dense import likeness
 from inlier.engine.store import derived
 from inlier.engine.store.connection import Store
 
 _CANDIDATES = 12
-_STRONG_WORDS = 2.5  # in units of a typical unrelated picture's score
-_MIRROR_FEATURES = 120  # about as many as a thumbnail has
+_STRONG_WORDS = 3.5  # in units of a typical unrelated picture's score
+_LEAST_SCORE = 0.02  # which one or two chance hits give
+_MUCH = 0.007  # times the root of the number of words asked; a crop of a quarter gets twice that
+_MIRROR_FEATURES = 150
+# A version shares so many words that a fixed number of postings finds it, and a scan grows no faster than the library.
+_EFFORT, _MIRROR_EFFORT = Effort(postings=300_000), Effort(postings=200_000)
 _TWIN_LIKENESS = 1.4  # of 2
 _LEAST_FIDELITY = 0.88  # heavily compressed copies reach it
 _WHOLE = 0.96  # of a frame's area; less is a crop
@@ -50,59 +53,62 @@ class Link(NamedTuple):
 
 class VersionFinder:
     def __init__(self, store: Store, index: Index, model: Model) -> None:
-        self._store, self._index, self._extractor, self._judges = store, index, model.extractor, model.ranker.judges
+        self._store, self._index, self._model = store, index, model
         self._view = lru_cache(_VIEWS_KEPT)(partial(stored_view, store))
-        self._settled: set[tuple[int, int, bool]] = set()
+        self._links: dict[tuple[int, int], bool] = {}  # whether each pair that has been compared is linked
 
     def links_of(self, picture: int) -> list[Link]:
         """Find a picture's links, less those that were found from their other end."""
         with self._store.reading() as reader:
-            if not (own := self._view(picture)) or is_blank(own.pixels):
+            if not (own := self._view(picture)):
                 return []
-            words = stored_words(reader, picture)[:, None]
-            links: dict[int, Link] = {}
-            for view, asked in ((own, words), self._mirror_image(own)):
-                for other, verification in self._verified(picture, view, asked, links):
-                    if link := _link(picture, own, other, verification):
-                        links[other] = link
-                        self._settled.add(_pair(picture, other, view))
-            for other in self._twins(picture) - {picture, *links}:
-                copy = (twin := self._view(other)) and self._verify(own, twin)
-                if copy and (link := _link(picture, own, other, copy)):
-                    links[other] = link
-        return list(links.values())
+            others = {
+                *self._sharing_words(picture, stored_words(reader, picture)[:, None], _EFFORT),
+                *self._twins(picture),
+            }
+            links = [self._plain_link(*sorted((picture, other))) for other in sorted(others - {picture})]
+            for other in self._sharing_words(picture, self._mirrored_words(own.features), _MIRROR_EFFORT):
+                if not self._links.get(pair := (min(picture, other), max(picture, other))):
+                    links.append(link := self._link(picture, other, mirrored=True))
+                    if link:
+                        self._links[pair] = True
+        return [link for link in links if link]
 
-    def _verified(
-        self, picture: int, view: View, asked: np.ndarray, linked: dict[int, Link]
-    ) -> Iterator[tuple[int, Verification]]:
-        for other in self._sharing_words(asked):
-            is_open = other != picture and other not in linked and _pair(picture, other, view) not in self._settled
-            if is_open and (other_view := self._view(other)) and (verification := self._verify(view, other_view)):
-                yield other, verification
+    def _plain_link(self, earlier: int, later: int) -> Link | None:
+        if (earlier, later) in self._links:
+            return None
+        self._links[earlier, later] = bool(link := self._link(earlier, later))
+        return link
 
-    def _verify(self, view: View, other: View) -> Verification | None:
-        """Return None, without reading a file, for a pair that can't be versions of one photo."""
-        verification = verify([view], other, self._judges)
-        return settled(verification, self._judges) if _is_exact(verification.pair) else None
+    def _link(self, a: int, b: int, mirrored: bool = False) -> Link | None:
+        """Only a pair whose geometry could be that of two versions is judged on its pixels."""
+        if not ((own := self._view(a)) and (other := self._view(b))):
+            return None
+        (pair,), judges = Pair.fitted([self._mirror_image(own) if mirrored else own], other), self._model.ranker.judges
+        if not (_is_exact(pair) and _is_nested(pair)) or is_blank(own.pixels) or is_blank(other.pixels):
+            return None
+        return _link_of(a, own, b, settled(Verification(pair, judge(pair, judges, Look.THUMBNAIL)), judges))
 
-    def _mirror_image(self, own: View) -> tuple[View, np.ndarray]:
-        """Give a view and its words. Stored words can't be mirrored, but the thumbnail has enough features."""
-        size, extractor = (own.pixels.shape[1], own.pixels.shape[0]), self._extractor
-        merit = partial(extractor.relevance.of, factors=LIBRARY_FACTORS)
-        small = extract(paint_canvas(own.pixels, size), merit, _MIRROR_FEATURES).mirrored()
-        features, to_canvas = Features.compress(small, extractor.ternary), rescaling(size, own.features.size)
-        features.frames[:, :2] = project(to_canvas, features.positions)
-        features.frames[:, 2] *= to_canvas[0, 0]
-        on_canvas = replace(features, size=own.features.size)
-        return replace(
-            own, load_features=lambda: on_canvas, load_pixels=lambda: own.pixels, mirrored=True
-        ), extractor.vocabulary.quantise(small)
+    def _mirrored_words(self, features: Features) -> np.ndarray:
+        """Stored words can't be mirrored, but descriptors that are estimated from the codes can."""
+        estimated = reconstruct(features.first(_MIRROR_FEATURES), self._model.ranker.reconstruction_table)
+        return self._model.extractor.vocabulary.quantise(estimated.mirrored())
 
-    def _sharing_words(self, asked: np.ndarray) -> list[int]:
-        scores = word_scores(self._index, asked)
-        best, enough = highest(scores, _CANDIDATES), _STRONG_WORDS * typical_score(scores)
-        # Among few photos, or many versions of one, the typical photo is related too.
-        return self._index.ids[best[scores[best] > min(enough, len(asked) ** 0.5 / 100)]].tolist()
+    def _mirror_image(self, own: View) -> View:
+        estimated = reconstruct(own.features, self._model.ranker.reconstruction_table).mirrored()
+        features = Features.compress(estimated, self._model.extractor.ternary)
+        return replace(own, load_features=lambda: features, load_pixels=lambda: own.pixels, mirrored=True)
+
+    def _sharing_words(self, picture: int, asked: np.ndarray, effort: Effort) -> list[int]:
+        """Give the picture that shares most, if it stands out, and any others that share much."""
+        scores = word_scores(self._index, asked, effort)
+        places = np.flatnonzero(scores > _LEAST_SCORE)
+        places = places[self._index.ids[places] != picture]
+        best = places[np.argsort(-scores[places])[:_CANDIDATES]]
+        chosen = scores[best] > _MUCH * len(asked) ** 0.5
+        if len(best) and not chosen[0]:  # it may be a small crop
+            chosen[0] = scores[best[0]] > _STRONG_WORDS * typical_score(scores)
+        return self._index.ids[best[chosen]].tolist()
 
     def _twins(self, picture: int) -> set[int]:
         """Find the pictures with nearly the same dense vector, for those with too few keypoints to share words."""
@@ -118,11 +124,7 @@ class VersionFinder:
         }
 
 
-def _pair(picture: int, other: int, view: View) -> tuple[int, int, bool]:
-    return min(picture, other), max(picture, other), view.mirrored
-
-
-def _link(a: int, unmirrored: View, b: int, verification: Verification) -> Link | None:
+def _link_of(a: int, unmirrored: View, b: int, verification: Verification) -> Link | None:
     """Say which of two verified pictures lies within the other, if they are one photo and either does."""
     finding, homography = verification.finding, verification.homography
     if finding.reason is not Reason.COPY or finding.fidelity < _LEAST_FIDELITY:
@@ -152,6 +154,14 @@ def _is_exact(pair: Pair) -> bool:
     scatter = np.median(misfit(*geometry.inlier_positions, turning=True)) / max(zoom, 1)
     bend = misfit(shared, there, turning=True).max() / size
     return bool(scatter < 0.45 or bend < 0.0028)
+
+
+def _is_nested(pair: Pair) -> bool:
+    """Whether either picture shows nothing but what both do. Two shots, or two crops of one, mostly just overlap."""
+    sides = (pair.a, pair.shared), (pair.b, project(pair.homography, pair.shared))
+    return any(_fills(shared, view.grey) for view, shared in sides) or any(
+        is_flat_outside(view.grey.pixels, project(view.grey.from_canvas, shared)) for view, shared in sides
+    )
 
 
 def _fills(polygon: np.ndarray, side: Grey) -> bool:

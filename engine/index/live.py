@@ -9,6 +9,8 @@ import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from heapq import nsmallest
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,8 @@ from inlier.engine.store import photos
 from inlier.engine.store.connection import Reader, Store
 from inlier.engine.store.parts import Span, State
 
+_SHARES = 3  # times its even share of the nearest, which a graph is first asked for
+
 
 class Index(NamedTuple):
     """The index at one moment. It never changes."""
@@ -30,9 +34,15 @@ class Index(NamedTuple):
 
     def nearest(self, vector: np.ndarray, count: int) -> list[int]:
         """List the pictures with the nearest dense vectors. Some may have been removed."""
-        breadth = count if len(self.ids) > 2 * merging.LARGEST else 2 * count  # many graphs share out the nearest
-        found = sorted(each for part in self.parts for each in part.graph.nearest(vector, breadth))
-        return [picture for _, picture in found[:count]]
+        breadth = count if len(self.ids) > 2 * merging.LARGEST else 2 * count
+        # Many graphs share out the nearest. One that has more than its share is then searched in full.
+        share = min(-(-_SHARES * breadth // max(len(self.parts), 1)), breadth)
+        found = [part.graph.nearest(vector, share) for part in self.parts]
+        if share < breadth and (best := nsmallest(count, chain(*found))):
+            for at, some in enumerate(found):
+                if len(some) == share and some[-1] <= best[-1]:
+                    found[at] = self.parts[at].graph.nearest(vector, breadth)
+        return [picture for _, picture in nsmallest(count, chain(*found))]
 
 
 class LiveIndex:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from inlier.engine.index.inverted_file import InvertedFile
 from inlier.engine.kernel import helper, kernel, popcount, prefetch
 from inlier.engine.signatures.layout import BITS
 
-_MOST_DISTANCE = 24
+_NEXT_CHOICE = 2.0
+_LATER = 2
 _SELECTIVITY = ((1 - np.arange(BITS + 1) / (BITS / 2)) ** 2).astype(np.float32)
 _TURNS = 12
 _LEVEL_BONUS = 1.5  # most photos of one place are the same way up
@@ -18,25 +20,48 @@ _AHEAD = 8  # blocks
 _HIT = np.dtype([("photo", np.uint16), ("turn", np.uint8), ("distance", np.uint8)])
 
 
-def score_words(query: np.ndarray, inverted_files: Sequence[InvertedFile]) -> np.ndarray:
+class Effort(NamedTuple):
+    """How thoroughly to search. The defaults spare nothing."""
+
+    postings: float = math.inf  # that may be read
+    most_distance: int = 24  # in bits, between two residuals that count as a hit
+
+
+_FULL = Effort()
+
+
+def score_words(query: np.ndarray, inverted_files: Sequence[InvertedFile], effort: Effort = _FULL) -> np.ndarray:
     """Score each picture of each inverted file in turn. `query` is feature x choice of WORD."""
     codes, angles = np.ascontiguousarray(query["residual"]), np.ascontiguousarray(query["angle"][:, 0])
     words = query["word"].astype(np.int64)
-    popularity = np.zeros(len(query), np.float32)
     lists = [[file.starts.take(words + side, mode="clip") for side in (0, 1)] for file in inverted_files]
-    room = np.empty(sum(int((ends - starts).sum()) for starts, ends in lists), _HIT)  # mostly never touched
-    found = []
+    lengths = sum((ends - starts for starts, ends in lists), np.zeros(words.shape, np.int64))
+    is_read = _worth_reading(lengths, effort.postings)
+    room = np.empty(lengths[is_read].sum(), _HIT)  # mostly never touched
+    found, popularity = [], np.zeros(len(query), np.float32)
     for file, (starts, ends) in zip(inverted_files, lists, strict=True):
         latest, firsts = np.full(len(file.ids), -1, np.int32), np.zeros(len(query) + 1, np.int64)
-        _find_hits(starts, ends, codes, angles, *file[3:], latest, room, firsts, popularity)
-        found.append((room, firsts))
+        asked = starts, np.where(is_read, ends, starts), codes, angles, effort.most_distance
+        _find_hits(*asked, *file[3:], latest, room, firsts, popularity)
+        found.append((room, firsts, latest))
         room = room[firsts[-1] :]
     # A feature that answers all over the library, like a letter or a logo, says little about any one photo.
     rarity = 1 / np.sqrt(1 + popularity)
     scores = [np.zeros(0, np.float32)]
-    for file, (hits, firsts) in zip(inverted_files, found, strict=True):
-        scores.append(_vote(hits, firsts, rarity, file.lengths, np.zeros((len(file.ids), _TURNS), np.float32)))
+    for file, hits in zip(inverted_files, found, strict=True):
+        scores.append(_vote(*hits, rarity, file.lengths, np.empty((len(file.ids), _TURNS), np.float32)))
     return np.concatenate(scores)
+
+
+def _worth_reading(lengths: np.ndarray, postings: float) -> np.ndarray:
+    """Choose the lists that promise most for their length: those of rare words, and of each feature's nearest."""
+    if lengths.sum() <= postings:
+        return np.ones(lengths.shape, bool)
+    feature, choice = np.indices(lengths.shape)
+    costs = lengths * _NEXT_CHOICE**choice * (1 + _LATER * feature / len(lengths))
+    order, is_read = np.argsort(costs, axis=None), np.zeros(lengths.shape, bool)
+    is_read.flat[order[lengths.flat[order].cumsum() <= postings]] = True
+    return is_read
 
 
 @kernel
@@ -45,6 +70,7 @@ def _find_hits(
     ends: np.ndarray,
     codes: np.ndarray,
     query_angles: np.ndarray,
+    most_distance: int,
     photos: np.ndarray,
     residuals: np.ndarray,
     angles: np.ndarray,
@@ -54,7 +80,7 @@ def _find_hits(
     popularity: np.ndarray,
 ) -> None:
     """Find the best hit of each query feature in each photo, so that repeated texture counts once."""
-    count, upcoming, done = 0, _blocks(starts, ends), 0
+    count, upcoming, done, last_photo = 0, _blocks(starts, ends), 0, np.uint16(len(latest) - 1)
     for feature in range(len(codes)):
         first = count
         for choice in range(codes.shape[1]):
@@ -69,11 +95,12 @@ def _find_hits(
                 prefetch(angles, ahead)
                 block, near = residuals[start : min(start + 64, end)], np.uint64(0)
                 for at in range(len(block)):  # a mask, since a branch here would stop the loop from vectorising
-                    near |= np.uint64(popcount(block[at] ^ code) <= _MOST_DISTANCE) << np.uint64(at)
+                    near |= np.uint64(popcount(block[at] ^ code) <= most_distance) << np.uint64(at)
                 while near:
                     rest = near & (near - np.uint64(1))
                     posting, near = start + popcount((near ^ rest) - np.uint64(1)), rest
-                    photo, distance = photos[posting], popcount(residuals[posting] ^ code)
+                    photo = min(photos[posting], last_photo)  # so that a flaw on the disk can't crash it
+                    distance = popcount(residuals[posting] ^ code)
                     if latest[photo] < first:
                         latest[photo], count = count, count + 1
                     elif hits[latest[photo]]["distance"] <= distance:
@@ -101,14 +128,19 @@ def _blocks(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
 
 @kernel
 def _vote(
-    hits: np.ndarray, firsts: np.ndarray, rarity: np.ndarray, lengths: np.ndarray, votes: np.ndarray
+    hits: np.ndarray, firsts: np.ndarray, latest: np.ndarray, rarity: np.ndarray, lengths: np.ndarray, votes: np.ndarray
 ) -> np.ndarray:
     """Sum each photo's score, mostly from the hits that agree on how it is turned."""
+    for photo in range(len(votes)):
+        for turn in range(_TURNS * (latest[photo] >= 0)):  # a brief search hits few photos
+            votes[photo, turn] = 0
     for feature in range(len(rarity)):
         for hit in hits[firsts[feature] : firsts[feature + 1]]:
             votes[hit["photo"], hit["turn"]] += _SELECTIVITY[hit["distance"]] * rarity[feature]
-    scores = np.empty(len(votes), np.float32)
+    scores = np.zeros(len(votes), np.float32)
     for photo in range(len(votes)):
+        if latest[photo] < 0:
+            continue
         best, total = _LEVEL_BONUS * (votes[photo, 0] + votes[photo, _TURNS - 1]), votes[photo, 0]
         for turn in range(1, _TURNS):
             best, total = max(best, votes[photo, turn] + votes[photo, turn - 1]), total + votes[photo, turn]

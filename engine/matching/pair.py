@@ -46,15 +46,7 @@ class Pair:
         """The homography that lines up the frames, if keypoints are few and the pictures agree when tiny."""
         if self.a.flipped or self.geometry.cells >= _ENOUGH_CELLS:
             return None
-        size, other = self.a.features.size, self.b.features.size
-        fits = same_shape(size, other) or same_shape(size[::-1], other)
-        if not fits or self._likeness.get("colour", 0) < LIKE_COLOUR:
-            return None
-        between = whole_frame_copy(self.a.sketch, self.b.sketch)
-        if between is None:
-            return None
-        to_canvas = rescaling(self.b.pixels.shape[1::-1], self.b.features.size)
-        return to_canvas @ between @ self.a.grey.from_canvas
+        return line_up_frames(self.a, self.b)
 
     @property
     def has_keypoint_fit(self) -> bool:
@@ -136,7 +128,9 @@ class Pair:
     @cached_property
     def _of_keypoints(self) -> Evidence:
         a, b = self.a.features, self.b.features
-        evidence = keypoint_evidence.of_framing(a.size, b.size, self.homography, self.shared) | self._likeness
+        evidence = keypoint_evidence.of_framing(a.size, b.size, self.homography, self.shared) | _likeness(
+            self.a, self.b
+        )
         evidence |= {} if self.a.flipped else self.context  # a flipped query is searched with fewer words
         evidence["fitted as whole frames"] = float(not self.has_keypoint_fit)
         return evidence | (keypoint_evidence.of_inliers(a, b, self.geometry) if self.has_keypoint_fit else {})
@@ -145,9 +139,20 @@ class Pair:
     def _of_surroundings(self) -> Evidence:
         return pixel_evidence.of_surroundings(self.a, self.b, self.homography, self.shared)
 
-    @cached_property
-    def _likeness(self) -> Evidence:
-        if self.a.dense is None or self.b.dense is None:
-            return {}
-        texture, colour = likeness(self.a.dense, self.b.dense[None])
-        return {"texture": float(texture[0]), "colour": float(colour[0])}
+
+def line_up_frames(a: View, b: View) -> np.ndarray | None:
+    """Give the homography between two canvases, if the pictures agree when tiny."""
+    size, other = a.features.size, b.features.size
+    fits = same_shape(size, other) or same_shape(size[::-1], other)
+    if not fits or _likeness(a, b).get("colour", 0) < LIKE_COLOUR:
+        return None
+    if (between := whole_frame_copy(a.sketch, b.sketch)) is None:
+        return None
+    return rescaling(b.pixels.shape[1::-1], other) @ between @ a.grey.from_canvas
+
+
+def _likeness(a: View, b: View) -> Evidence:
+    if a.dense is None or b.dense is None:
+        return {}
+    texture, colour = likeness(a.dense, b.dense[None])
+    return {"texture": float(texture[0]), "colour": float(colour[0])}

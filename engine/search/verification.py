@@ -1,13 +1,14 @@
 """Spatial re-ranking: which candidates of a shortlist to verify, since verifying them all would take too long."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from heapq import nlargest
 
 import numpy as np
 
 from inlier.engine.control import Control
 from inlier.engine.matching.judge import APPEARANCE, Judges
-from inlier.engine.matching.pair import LIKE_COLOUR
+from inlier.engine.matching.pair import LIKE_COLOUR, line_up_frames
 from inlier.engine.matching.screening import BinnedFeatures, rough_weight
 from inlier.engine.matching.verdict import MATCH, ONE_EXPOSURE, Finding, chance_of
 from inlier.engine.matching.verification import (
@@ -29,12 +30,14 @@ from inlier.engine.search.views import likely_views
 from inlier.engine.store.connection import Reader, Store
 
 VERIFIED_FOR_A_FILE = 100  # it ranks its candidates less well than a picture does
-_ALWAYS_VERIFIED = 5  # the most promising; the others must first pass screening
-_ALWAYS_SCREENED = 30  # and beyond those, as long as matches keep coming
+_ALWAYS_VERIFIED = 2  # the most promising; the others must first pass screening
+_FAVOURITES = 5  # need only a faint rough weight
+_ALWAYS_SCREENED = 20  # and beyond those, as long as matches keep coming
 _PATIENCE = 12  # candidates after the last match
 _SCREENED_BY_WORDS = 20  # a small crop shares words with its photo, but neither texture nor colour
 _LEAST_ROUGH_WEIGHT = 1.5  # few unrelated pictures reach it
-_VERIFIED_BEFORE_NO = 15
+_FAINT_ROUGH_WEIGHT = 0.7  # a third of them reach it, and nearly every match
+_VERIFIED_BEFORE_NO = 6
 _MISSES_BY_COLOUR = 4
 _RIVALS = 4  # copies that are ranked on their files; each costs the decoding of one
 _FILES_IN_VAIN = 8  # are read without changing a verdict, before the less likely ones are left in doubt
@@ -61,7 +64,7 @@ class Reranking:
         self, query: PictureQuery, shortlist: Shortlist, judges: Judges, store: Store, reader: Reader, control: Control
     ) -> None:
         self._query, self._shortlist, self._judges = query, shortlist, judges
-        self._store, self._reader, self._control = store, reader, control
+        self._stored, self._reader, self._control = cache(partial(stored_view, store)), reader, control
         self._done: dict[int, Verification] = {}
         self._rough_weights: dict[int, float] = {}
         self._binned: dict[View, BinnedFeatures] = {}
@@ -78,7 +81,7 @@ class Reranking:
 
     def run_briefly(self) -> dict[int, Verification]:
         """Verify only the most promising. That is enough for a whole print, which ranks its own photo first."""
-        for place in range(min(_ALWAYS_VERIFIED, len(self._shortlist.pictures))):
+        for place in range(min(_FAVOURITES, len(self._shortlist.pictures))):
             if self._screen(place) > _LEAST_ROUGH_WEIGHT or not place:
                 self._verify(place)
         self._read_the_files_in_doubt()
@@ -86,7 +89,7 @@ class Reranking:
 
     def _mark_identical(self) -> None:
         for place in np.flatnonzero(self._shortlist.evidence["identical"]).tolist():
-            if other := stored_view(self._store, int(self._shortlist.pictures[place])):
+            if other := self._stored(int(self._shortlist.pictures[place])):
                 self._done[place] = as_identical(self._query.views[0], other)
 
     def _verify_the_most_promising(self) -> None:
@@ -94,8 +97,8 @@ class Reranking:
         for place in range(len(self._shortlist.pictures)):
             if place >= max(_ALWAYS_SCREENED, after_last_match + _PATIENCE):
                 break
-            promising = place < _ALWAYS_VERIFIED or self._screen(place) > _LEAST_ROUGH_WEIGHT
-            if promising and self._verify(place):
+            least = _FAINT_ROUGH_WEIGHT if place < _FAVOURITES else _LEAST_ROUGH_WEIGHT
+            if (place < _ALWAYS_VERIFIED or self._screen(place) > least) and self._verify(place):
                 after_last_match = place + 1
 
     def _verify_the_best_by_words(self) -> None:
@@ -116,7 +119,12 @@ class Reranking:
         for place in np.argsort(-colour).tolist():
             if colour[place] < LIKE_COLOUR or misses == _MISSES_BY_COLOUR:
                 break
-            misses += not self._verify(place)
+            is_worth_it = place in self._done or self._screen(place) > _FAINT_ROUGH_WEIGHT or self._lines_up(place)
+            misses += not (is_worth_it and self._verify(place))
+
+    def _lines_up(self, place: int) -> bool:
+        other = self._stored(int(self._shortlist.pictures[place]))
+        return bool(other and line_up_frames(self._query.views[0], other) is not None)
 
     def _read_the_files_in_doubt(self) -> None:
         """Settle what thumbnails can't, likeliest first. Nor can they tell the source of a crop from its burst."""
@@ -141,7 +149,7 @@ class Reranking:
         """Verify a candidate unless that is done, and return whether it is a match, or may prove one."""
         if place not in self._done:
             self._control.checkpoint()
-            if not (other := stored_view(self._store, int(self._shortlist.pictures[place]))):
+            if not (other := self._stored(int(self._shortlist.pictures[place]))):
                 return False
             context = word_context(self._shortlist.evidence["plain words"][place])
             if (cosines := self._shortlist.evidence.get(APPEARANCE)) is not None and not np.isnan(cosines[place]):

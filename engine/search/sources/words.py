@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from inlier.engine.index.live import Index
-from inlier.engine.index.match_kernel import score_words, typical_score
+from inlier.engine.index.match_kernel import Effort, score_words, typical_score
 from inlier.engine.search.fusion import Evidence
 from inlier.engine.search.query import Query
 from inlier.engine.search.stored import highest
 from inlier.engine.store.connection import Reader
 
+_POSTINGS_A_WORD, _DISTANCE = 1e9, 24
 _MIRROR_CHOICES = 2  # only copies are mirrored, so half the features with two words each will do
 _NEGATIVE_FEATURES = 120  # with one word each, as they are and mirrored; film is scanned whole, so a few will do
 
@@ -24,7 +25,10 @@ class WordSource:
             vocabulary.quantise(plain.first(len(plain.points) // 2).mirrored(), _MIRROR_CHOICES),
             np.concatenate([vocabulary.quantise(negative) for negative in negatives]),
         )
-        self._index, self._scores = index, np.array([word_scores(index, words) for words in asked])
+        self._index, self._scores = (
+            index,
+            np.array([word_scores(index, words, _effort(index, words)) for words in asked]),
+        )
         self._scores[1:] *= np.array(query.flip_gains)[:, None]
 
     def propose(self, count: int) -> list[int]:
@@ -49,9 +53,13 @@ def word_context(score: float) -> dict[str, float]:
     return {"words, against the library's": math.log(score + 0.3)}
 
 
-def word_scores(index: Index, asked: np.ndarray) -> np.ndarray:
+def word_scores(index: Index, asked: np.ndarray, effort: Effort) -> np.ndarray:
     """Score each of the index's ids. `asked` is feature x choice of WORD."""
-    return score_words(asked, [part.inverted_file for part in index.parts]) * index.alive
+    return score_words(asked, [part.inverted_file for part in index.parts], effort) * index.alive
+
+
+def _effort(index: Index, asked: np.ndarray) -> Effort:
+    return Effort(_POSTINGS_A_WORD * asked.size, _DISTANCE)
 
 
 def depth(index: Index) -> int:
