@@ -1,11 +1,13 @@
 """The kernels, against plain independent computations."""
 
 import cv2
+import numba
 import numpy as np
 import pytest
 from scipy import ndimage, stats
 
-from inlier.engine.cdvs import gradients, ternary
+from inlier.engine import kernel
+from inlier.engine.cdvs import alp, gradients, ternary
 from inlier.engine.cdvs.alp import KEYPOINT, detect, fit_polynomial
 from inlier.engine.cdvs.extract import extract
 from inlier.engine.cdvs.features import Features
@@ -27,6 +29,22 @@ def grey():
 @pytest.fixture(scope="module")
 def extraction(grey):
     return extract(grey, by_peak, 400)
+
+
+@pytest.mark.parametrize("shape", [(90, 131), (3, 50), (50, 1)])
+def test_pyramid_is_gaussian_blurs(shape):
+    noise = np.random.default_rng(0).uniform(0, 255, shape).astype(np.float32)
+    expected = noise
+    for level, before, sigma in zip(build_pyramid(noise)[0], (0.5, *SIGMAS), SIGMAS, strict=False):
+        expected = ndimage.gaussian_filter(expected, (sigma**2 - before**2) ** 0.5, mode="nearest")
+        assert level == pytest.approx(expected, abs=0.05)
+
+
+def test_the_detectors_main_loop_is_vectorised(grey):
+    """Whether it is depends on the compiler's version, and makes a fivefold difference."""
+    detect(build_pyramid(grey))
+    afresh = numba.njit(alp._scan_octave.signatures[0], **kernel._OPTIONS)(alp._scan_octave.py_func)
+    assert "llvm.sqrt.v" in afresh.inspect_llvm(afresh.signatures[0])
 
 
 def test_polynomial_approximates_the_laplacian_between_scales(grey):
@@ -109,6 +127,17 @@ def test_stored_features_come_back(extraction):
     assert back.positions == pytest.approx(features.positions, abs=0.01)
     assert back.frames[:, 2] == pytest.approx(features.frames[:, 2], rel=0.015)
     assert np.cos(back.frames[:, 3] - features.frames[:, 3]).min() > 0.9999
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 4, 5, 77])
+def test_codes_are_stored_in_four_fifths_of_their_room(count):
+    symbols = np.random.default_rng(count).integers(3, size=(count, 96), dtype=np.uint8)
+    features = Features.from_codes((640, 480), np.ones((count, 4)), ternary.pack_symbols(symbols))
+    stored = features.to_bytes()
+    assert len(stored) == 8 + 6 * count + 4 * -(-24 * count // 5)
+    unpacked = stored[:8] + features.lanes[:3].tobytes() + stored[len(stored) - 6 * count :]  # as 0.1.0 stored them
+    for data in (stored, unpacked):
+        assert np.array_equal(Features.from_bytes(data).codes, features.codes)
 
 
 def test_fisher_vector_is_the_gradient_of_the_mixture(extraction):

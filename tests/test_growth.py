@@ -1,5 +1,6 @@
 """What keeps a large library quick: parts of bounded size, new files read alone, and lists made lazily."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -8,7 +9,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from inlier.engine.index import inverted_file, merging, parts
+from inlier.engine.api import Library, repair
+from inlier.engine.index import inverted_file, merging, part_file, parts
+from inlier.engine.index.graph import Graph
+from inlier.engine.index.live import Index
+from inlier.engine.index.match_kernel import score_words
 from inlier.engine.indexing import refresh
 from inlier.engine.signatures.layout import WORD
 from inlier.engine.store import derived
@@ -69,6 +74,48 @@ def test_saved_postings_are_the_words_in_order(library, root, monkeypatch):
         assert (
             sorted(zip(words.tolist(), *(array.tolist() for array in part.inverted_file[3:]), strict=True)) == expected
         )
+
+
+def test_sealed_part_is_checked_again_when_anything_suggests_damage(library, root, monkeypatch):
+    monkeypatch.setattr(part_file, "SEALED_FROM", 1)
+    parts.save(library._store)
+    (span,) = saved_spans(library)
+    file = library.location / "cache" / span.file
+    sound, status = file.read_bytes(), file.stat()
+    offsets = {name: offset for name, *_, offset in json.loads(span.layout)}
+
+    def spoil(array, keeping_time):
+        file.write_bytes(sound)
+        os.utime(file, ns=(0, status.st_mtime_ns))
+        assert parts.load(library.location, span)
+        file.write_bytes(sound[: offsets[array]] + b"\xfe\xff" * 8 + sound[offsets[array] + 16 :])
+        os.utime(file, ns=(0, status.st_mtime_ns + (not keeping_time) * 10**10))
+
+    for array, keeping_time in (("photos", False), ("starts", True), ("data_level0", True)):
+        spoil(array, keeping_time)
+        assert parts.load(library.location, span) is None
+    spoil("photos", keeping_time=True)
+    trusted = parts.load(library.location, span).inverted_file
+    every_posting = np.zeros((len(trusted.residuals), 1), WORD)
+    every_posting["word"][:, 0] = np.repeat(np.arange(len(trusted.starts) - 1), np.diff(trusted.starts))
+    every_posting["residual"][:, 0] = trusted.residuals
+    assert np.isfinite(score_words(every_posting, [trusted])).all()
+    repair(library.location)
+    assert parts.load(library.location, span) is None
+    spoil("photos", keeping_time=True)
+    with Library(library.location) as reopened:
+        assert reopened.search(jpeg(blobs(0))).matches[0].verified
+    assert saved_spans(library) != [span] and len([*file.parent.iterdir()]) == 2
+
+
+def test_nearest_vectors_are_found_even_if_one_graph_has_them_all():
+    random = np.random.default_rng(0)
+    vectors = random.integers(-20, 20, (1200, 16))
+    vectors[100:200, 0] += 100
+    graphs = [Graph.build(ids, vectors[ids]) for ids in np.split(np.arange(1200), 12)]
+    index = Index([parts.Part(None, graph) for graph in graphs], np.arange(1200), np.ones(1200, bool))
+    asked = np.array([50, *random.integers(-20, 20, 15)])
+    assert len(set(index.nearest(asked, 40)) & set(np.argsort(vectors @ asked)[-40:].tolist())) >= 38
 
 
 def test_rows_are_packed_into_their_pages():

@@ -206,6 +206,18 @@ def test_watching_ignores_temporary_files_and_excluded_folders(library, root, mo
     changes.close()
 
 
+def test_watching_lists_no_folder(library, root, monkeypatch):
+    monkeypatch.setattr(os, "scandir", lambda path: pytest.fail(f"{path} was listed"))
+    stop = threading.Event()
+    (give_up := threading.Timer(30, stop.set)).start()
+    changes = library.changes(stop)
+    next(changes)
+    new = put(root, "trip/new.jpg", first=9)
+    assert next(changes) >= set(new)
+    give_up.cancel()
+    changes.close()
+
+
 def test_watching_follows_a_new_subfolder(library, root):
     stop = threading.Event()
     (give_up := threading.Timer(30, stop.set)).start()

@@ -11,7 +11,7 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.ternary import pack_symbols
 from inlier.engine.index.graph import Graph
 from inlier.engine.index.inverted_file import build_inverted_file
-from inlier.engine.index.match_kernel import score_words
+from inlier.engine.index.match_kernel import Effort, score_words
 from inlier.engine.matching.correspondences import MOST_RATIO, correspond
 from inlier.engine.matching.distrat import distrat
 from inlier.engine.matching.geometry import fit_geometry
@@ -150,6 +150,16 @@ def test_word_scores_are_the_selective_kernel_however_the_index_is_split():
     for segments in ([rows], [rows[:2], rows[2:]]):
         scores = score_words(query[:, None], [build_inverted_file(rows.copy) for rows in segments])
         assert scores == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_limited_search_reads_the_rarest_words():
+    stored = np.zeros((3, 4), WORD)
+    stored["word"] = [[0, 0, 0, 0], [0, 0, 0, 1], [2, 2, 0, 0]]
+    inverted_file = build_inverted_file(lambda: enumerate(map(np.ndarray.tobytes, stored)))
+    query = np.zeros((3, 1), WORD)
+    query["word"][:, 0] = 0, 1, 2
+    for postings, scored in ((0, []), (1, [1]), (3, [1, 2]), (12, [0, 1, 2])):
+        assert np.flatnonzero(score_words(query, [inverted_file], Effort(postings))).tolist() == scored
 
 
 def test_screening_weighs_the_matches_that_agree():

@@ -54,6 +54,19 @@ def test_recalled_group_opens_no_photo_but_notices_a_sidecar(library, root, twin
     assert not library.duplicates(recall=True)[0].space_to_win
 
 
+def test_second_scan_decodes_nothing_but_notices_rot(library, root, scan, monkeypatch):
+    save(BIKE, root / "bike.jpg")
+    save(BIKE.resize((370, 250), Image.Resampling.LANCZOS), root / "small.jpg")
+    assert spares(scan()) == ["small.jpg"]
+    with monkeypatch.context() as patched:
+        patched.setattr("inlier.engine.duplicates.original.decode", lambda *_, **__: pytest.fail("it was decoded"))
+        assert spares(scan()) == ["small.jpg"]
+    with monkeypatch.context() as patched:
+        patched.setattr("inlier.engine.duplicates.safety.digest_of", lambda _: b"rotten")
+        assert spares(scan()) == []
+    assert spares(scan()) == ["small.jpg"]
+
+
 def test_chosen_keeper_holds_when_relocated_and_is_never_trashed(library, root, twins, scan, move):
     stale = scan()["b/bike.jpg"]
     library.choose_keeper(library.duplicates()[0], stale.photo)
