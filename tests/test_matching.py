@@ -11,7 +11,7 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.ternary import pack_symbols
 from inlier.engine.index.graph import Graph
 from inlier.engine.index.inverted_file import build_inverted_file
-from inlier.engine.index.match_kernel import Effort, score_words
+from inlier.engine.index.match_kernel import score_words
 from inlier.engine.matching.correspondences import MOST_RATIO, correspond
 from inlier.engine.matching.distrat import distrat
 from inlier.engine.matching.geometry import fit_geometry
@@ -159,7 +159,7 @@ def test_a_limited_search_reads_the_rarest_words():
     query = np.zeros((3, 1), WORD)
     query["word"][:, 0] = 0, 1, 2
     for postings, scored in ((0, []), (1, [1]), (3, [1, 2]), (12, [0, 1, 2])):
-        assert np.flatnonzero(score_words(query, [inverted_file], Effort(postings))).tolist() == scored
+        assert np.flatnonzero(score_words(query, [inverted_file], postings)).tolist() == scored
 
 
 def test_screening_weighs_the_matches_that_agree():

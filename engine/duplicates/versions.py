@@ -9,7 +9,7 @@ import numpy as np
 from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.reconstruction import reconstruct
 from inlier.engine.index.live import Index
-from inlier.engine.index.match_kernel import Effort, typical_score
+from inlier.engine.index.match_kernel import typical_score
 from inlier.engine.kinds import DENSE
 from inlier.engine.matching.judge import Look
 from inlier.engine.matching.outline import area, flip, frame, misfit, project
@@ -31,9 +31,9 @@ _CANDIDATES = 12
 _STRONG_WORDS = 3.5  # in units of a typical unrelated picture's score
 _LEAST_SCORE = 0.02  # which one or two chance hits give
 _MUCH = 0.007  # times the root of the number of words asked; a crop of a quarter gets twice that
-_MIRROR_FEATURES = 150
+_MIRROR_FEATURES = 120
 # A version shares so many words that a fixed number of postings finds it, and a scan grows no faster than the library.
-_EFFORT, _MIRROR_EFFORT = Effort(postings=300_000), Effort(postings=200_000)
+_POSTINGS, _MIRROR_POSTINGS = 200_000, 120_000
 _TWIN_LIKENESS = 1.4  # of 2
 _LEAST_FIDELITY = 0.88  # heavily compressed copies reach it
 _WHOLE = 0.96  # of a frame's area; less is a crop
@@ -63,11 +63,11 @@ class VersionFinder:
             if not (own := self._view(picture)):
                 return []
             others = {
-                *self._sharing_words(picture, stored_words(reader, picture)[:, None], _EFFORT),
+                *self._sharing_words(picture, stored_words(reader, picture)[:, None], _POSTINGS),
                 *self._twins(picture),
             }
             links = [self._plain_link(*sorted((picture, other))) for other in sorted(others - {picture})]
-            for other in self._sharing_words(picture, self._mirrored_words(own.features), _MIRROR_EFFORT):
+            for other in self._sharing_words(picture, self._mirrored_words(own.features), _MIRROR_POSTINGS):
                 if not self._links.get(pair := (min(picture, other), max(picture, other))):
                     links.append(link := self._link(picture, other, mirrored=True))
                     if link:
@@ -99,9 +99,9 @@ class VersionFinder:
         features = Features.compress(estimated, self._model.extractor.ternary)
         return replace(own, load_features=lambda: features, load_pixels=lambda: own.pixels, mirrored=True)
 
-    def _sharing_words(self, picture: int, asked: np.ndarray, effort: Effort) -> list[int]:
+    def _sharing_words(self, picture: int, asked: np.ndarray, most_postings: int) -> list[int]:
         """Give the picture that shares most, if it stands out, and any others that share much."""
-        scores = word_scores(self._index, asked, effort)
+        scores = word_scores(self._index, asked, most_postings)
         places = np.flatnonzero(scores > _LEAST_SCORE)
         places = places[self._index.ids[places] != picture]
         best = places[np.argsort(-scores[places])[:_CANDIDATES]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import hnswlib
 import numpy as np
 
-_LEAST_BREADTH = 24  # hnswlib searches at least as broadly as the count that it is asked for
+_LEAST_BREADTH = 16  # hnswlib searches at least as broadly as the count that it is asked for
 _BATCH = 1024  # vectors that are held as floats
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +9,9 @@ from inlier.engine.index.inverted_file import InvertedFile
 from inlier.engine.kernel import helper, kernel, popcount, prefetch
 from inlier.engine.signatures.layout import BITS
 
-_NEXT_CHOICE = 2.0
-_LATER = 2
+_MOST_DISTANCE = 24
+_NEXT_CHOICE = 4.0  # times less telling than the word before it is each further word of a feature
+_LAST_FEATURE = 2  # times less telling than the most relevant
 _SELECTIVITY = ((1 - np.arange(BITS + 1) / (BITS / 2)) ** 2).astype(np.float32)
 _TURNS = 12
 _LEVEL_BONUS = 1.5  # most photos of one place are the same way up
@@ -20,28 +20,23 @@ _AHEAD = 8  # blocks
 _HIT = np.dtype([("photo", np.uint16), ("turn", np.uint8), ("distance", np.uint8)])
 
 
-class Effort(NamedTuple):
-    """How thoroughly to search. The defaults spare nothing."""
+def score_words(
+    query: np.ndarray, inverted_files: Sequence[InvertedFile], most_postings: float = math.inf
+) -> np.ndarray:
+    """Score each picture of each inverted file in turn, reading no more than so many postings.
 
-    postings: float = math.inf  # that may be read
-    most_distance: int = 24  # in bits, between two residuals that count as a hit
-
-
-_FULL = Effort()
-
-
-def score_words(query: np.ndarray, inverted_files: Sequence[InvertedFile], effort: Effort = _FULL) -> np.ndarray:
-    """Score each picture of each inverted file in turn. `query` is feature x choice of WORD."""
+    `query` is feature x choice of WORD, with the most relevant feature and its nearest word first.
+    """
     codes, angles = np.ascontiguousarray(query["residual"]), np.ascontiguousarray(query["angle"][:, 0])
     words = query["word"].astype(np.int64)
     lists = [[file.starts.take(words + side, mode="clip") for side in (0, 1)] for file in inverted_files]
     lengths = sum((ends - starts for starts, ends in lists), np.zeros(words.shape, np.int64))
-    is_read = _worth_reading(lengths, effort.postings)
+    is_read = _worth_reading(lengths, most_postings)
     room = np.empty(lengths[is_read].sum(), _HIT)  # mostly never touched
     found, popularity = [], np.zeros(len(query), np.float32)
     for file, (starts, ends) in zip(inverted_files, lists, strict=True):
         latest, firsts = np.full(len(file.ids), -1, np.int32), np.zeros(len(query) + 1, np.int64)
-        asked = starts, np.where(is_read, ends, starts), codes, angles, effort.most_distance
+        asked = starts, np.where(is_read, ends, starts), codes, angles
         _find_hits(*asked, *file[3:], latest, room, firsts, popularity)
         found.append((room, firsts, latest))
         room = room[firsts[-1] :]
@@ -54,11 +49,10 @@ def score_words(query: np.ndarray, inverted_files: Sequence[InvertedFile], effor
 
 
 def _worth_reading(lengths: np.ndarray, postings: float) -> np.ndarray:
-    """Choose the lists that promise most for their length: those of rare words, and of each feature's nearest."""
+    """Choose the lists that promise most for their length: those of rare, near words of relevant features."""
     if lengths.sum() <= postings:
         return np.ones(lengths.shape, bool)
-    feature, choice = np.indices(lengths.shape)
-    costs = lengths * _NEXT_CHOICE**choice * (1 + _LATER * feature / len(lengths))
+    costs = lengths * _NEXT_CHOICE ** np.arange(lengths.shape[1]) * np.linspace(1, _LAST_FEATURE, len(lengths))[:, None]
     order, is_read = np.argsort(costs, axis=None), np.zeros(lengths.shape, bool)
     is_read.flat[order[lengths.flat[order].cumsum() <= postings]] = True
     return is_read
@@ -70,7 +64,6 @@ def _find_hits(
     ends: np.ndarray,
     codes: np.ndarray,
     query_angles: np.ndarray,
-    most_distance: int,
     photos: np.ndarray,
     residuals: np.ndarray,
     angles: np.ndarray,
@@ -95,7 +88,7 @@ def _find_hits(
                 prefetch(angles, ahead)
                 block, near = residuals[start : min(start + 64, end)], np.uint64(0)
                 for at in range(len(block)):  # a mask, since a branch here would stop the loop from vectorising
-                    near |= np.uint64(popcount(block[at] ^ code) <= most_distance) << np.uint64(at)
+                    near |= np.uint64(popcount(block[at] ^ code) <= _MOST_DISTANCE) << np.uint64(at)
                 while near:
                     rest = near & (near - np.uint64(1))
                     posting, near = start + popcount((near ^ rest) - np.uint64(1)), rest

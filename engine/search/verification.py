@@ -107,20 +107,25 @@ class Reranking:
                 self._verify(place)
 
     def _search_deeper_if_nothing_matches(self, depth: int) -> None:
+        """Faint geometry then orders the lookalikes, so the favourites are verified too."""
+        if not self._has_match():
+            roughly_best = nlargest(_VERIFIED_BEFORE_NO, self._unverified_by_words(depth), key=self._screen)
+            for place in (*range(len(self._shortlist.pictures))[:_FAVOURITES], *roughly_best):
+                self._verify(place)
+
+    def _has_match(self) -> bool:
         """A library photo that is searched for matches itself, which does not count."""
         identical = self._shortlist.evidence["identical"]
-        if not any(verification.verified and not identical[place] for place, verification in self._done.items()):
-            for place in nlargest(_VERIFIED_BEFORE_NO, self._unverified_by_words(depth), key=self._screen):
-                self._verify(place)
+        return any(verification.verified and not identical[place] for place, verification in self._done.items())
 
     def _verify_by_colour(self) -> None:
         """Find the copies of a picture that has too few keypoints, by comparing whole frames."""
-        colour, misses = self._shortlist.evidence["colour likeness"], 0
+        colour, misses, has_match = self._shortlist.evidence["colour likeness"], 0, self._has_match()
         for place in np.argsort(-colour).tolist():
             if colour[place] < LIKE_COLOUR or misses == _MISSES_BY_COLOUR:
                 break
-            is_worth_it = place in self._done or self._screen(place) > _FAINT_ROUGH_WEIGHT or self._lines_up(place)
-            misses += not (is_worth_it and self._verify(place))
+            is_hopeless = has_match and self._screen(place) <= _FAINT_ROUGH_WEIGHT and not self._lines_up(place)
+            misses += is_hopeless or not self._verify(place)
 
     def _lines_up(self, place: int) -> bool:
         other = self._stored(int(self._shortlist.pictures[place]))

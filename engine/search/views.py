@@ -13,7 +13,9 @@ from inlier.engine.search.fusion import Evidence
 FEW_FEATURES = 12  # with fewer, only copies of the whole can be found
 _FLIPS = (True, False), (False, True), (True, True)  # whether a view is mirrored, and inverted
 _CLEARLY_NEGATIVE, _CLEARLY_MIRRORED = 2, 3  # times the word score of the other views
+_ONLY_MIRRORED = 10  # likewise, among so many matches that a mirrored one does not stand out
 _TYPICAL = 1  # the word score of the better unrelated pictures
+_BEYOND_CHANCE = 1.7  # and one that the best of them seldom reaches
 
 
 def with_flips(plain: View, extraction: Callable[[], Extraction], ternary: Ternary) -> tuple[View, ...]:
@@ -35,6 +37,6 @@ def likely_views(views: Sequence[View], evidence: Evidence, place: int) -> Seque
     plain, mirrored, negative = (evidence[f"{name} words"][place] for name in ("plain", "mirrored", "negative"))
     if negative > _CLEARLY_NEGATIVE * max(plain, mirrored, _TYPICAL):
         return views[0], *views[2:]
-    if mirrored > _CLEARLY_MIRRORED * plain:
+    if mirrored > (_CLEARLY_MIRRORED if mirrored > _BEYOND_CHANCE else _ONLY_MIRRORED) * plain:
         return views[1:2]
-    return views[:2] if mirrored > max(plain, _TYPICAL) else views[:1]
+    return views[:2] if mirrored > max(plain, _BEYOND_CHANCE) else views[:1]

@@ -1,17 +1,20 @@
 """Candidates from the inverted file of visual words, for the query, its mirror image and its negative."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from inlier.engine.index.live import Index
-from inlier.engine.index.match_kernel import Effort, score_words, typical_score
+from inlier.engine.index.match_kernel import score_words, typical_score
 from inlier.engine.search.fusion import Evidence
 from inlier.engine.search.query import Query
 from inlier.engine.search.stored import highest
 from inlier.engine.store.connection import Reader
 
-_POSTINGS_A_WORD, _DISTANCE = 1e9, 24
+# That are read for the query, its mirror image and its negative. The first limit holds from half a million pictures on.
+# The others are low, since only copies are flipped, and their rarer words are enough to find them.
+_MOST_POSTINGS = 50_000_000, 1_200_000, 400_000
 _MIRROR_CHOICES = 2  # only copies are mirrored, so half the features with two words each will do
 _NEGATIVE_FEATURES = 120  # with one word each, as they are and mirrored; film is scanned whole, so a few will do
 
@@ -27,7 +30,7 @@ class WordSource:
         )
         self._index, self._scores = (
             index,
-            np.array([word_scores(index, words, _effort(index, words)) for words in asked]),
+            np.array([*map(partial(word_scores, index), asked, _MOST_POSTINGS, strict=True)]),
         )
         self._scores[1:] *= np.array(query.flip_gains)[:, None]
 
@@ -53,15 +56,11 @@ def word_context(score: float) -> dict[str, float]:
     return {"words, against the library's": math.log(score + 0.3)}
 
 
-def word_scores(index: Index, asked: np.ndarray, effort: Effort) -> np.ndarray:
+def word_scores(index: Index, asked: np.ndarray, most_postings: float) -> np.ndarray:
     """Score each of the index's ids. `asked` is feature x choice of WORD."""
-    return score_words(asked, [part.inverted_file for part in index.parts], effort) * index.alive
-
-
-def _effort(index: Index, asked: np.ndarray) -> Effort:
-    return Effort(_POSTINGS_A_WORD * asked.size, _DISTANCE)
+    return score_words(asked, [part.inverted_file for part in index.parts], most_postings) * index.alive
 
 
 def depth(index: Index) -> int:
     """Say how far down the word scores a faint match may lie. More pictures hold more that score by chance."""
-    return int(np.clip(7.5 * len(index.ids) ** (1 / 3), 80, 500))
+    return int(np.clip(4 * len(index.ids) ** (1 / 3), 60, 300))
