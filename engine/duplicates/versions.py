@@ -81,13 +81,21 @@ class VersionFinder:
         return link
 
     def _link(self, a: int, b: int, mirrored: bool = False) -> Link | None:
-        """Only a pair whose geometry could be that of two versions is judged on its pixels."""
-        if not ((own := self._view(a)) and (other := self._view(b))):
-            return None
-        (pair,), judges = Pair.fitted([self._mirror_image(own) if mirrored else own], other), self._model.ranker.judges
-        if not (_is_exact(pair) and _is_nested(pair)) or is_blank(own.pixels) or is_blank(other.pixels):
-            return None
-        return _link_of(a, own, b, settled(Verification(pair, judge(pair, judges, Look.THUMBNAIL)), judges))
+        """Only a pair whose geometry could be that of two versions is judged on its pixels.
+
+        That is tried from both sides, since the edges of padding or of a crop may spoil one.
+        """
+        judges = self._model.ranker.judges
+        for first, second in ((a, b), (b, a)):
+            if not ((own := self._view(first)) and (other := self._view(second))):
+                break
+            (pair,) = Pair.fitted([self._mirror_image(own) if mirrored else own], other)
+            if not (_is_exact(pair) and _is_nested(pair)) or is_blank(own.pixels) or is_blank(other.pixels):
+                break
+            verification = settled(Verification(pair, judge(pair, judges, Look.THUMBNAIL)), judges)
+            if link := _link_of(first, own, second, verification):
+                return link
+        return None
 
     def _mirrored_words(self, features: Features) -> np.ndarray:
         """Stored words can't be mirrored, but descriptors that are estimated from the codes can."""
