@@ -12,7 +12,7 @@ from measure import INLIER, index_anew, row, run
 from inlier.engine.api import pictures_in
 
 _SCAN = *INLIER, "duplicates", "--json"
-_OVERLAPPING = 10_000  # pictures, from so few photos that each overlaps as many as among 100,000 from all
+_OVERLAPPING = 4000  # pictures, from so few photos that each overlaps as many as among 100,000 from all
 _ADDED = 100
 
 

@@ -24,13 +24,13 @@ SECTIONS = {
     "indexing": rows_indexing.of_the_suite,
     "formats": rows_indexing.of_camera_files,
     "queries": rows_searching.in_the_suite,
-    "time-lapse": rows_duplicates.in_a_time_lapse,
-    "overlaps": rows_duplicates.among_overlaps,
     "growth": rows_indexing.of_the_large_library,
     "large": rows_searching.in_the_large_library,
     "duplicates": rows_duplicates.in_the_large_library,
     "topics": rows_indexing.learning_topics,
     "million": million.rows,
+    "time-lapse": rows_duplicates.in_a_time_lapse,
+    "overlaps": rows_duplicates.among_overlaps,
 }
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from inlier.engine.results import OnProgress, Progress, Stage
 from inlier.engine.store import derived, duplicates, photos
 from inlier.engine.store.connection import Reader, Store
 
-_STORED_AT_ONCE = 50  # pictures, which take about a second to compare
+_STORED_AT_ONCE = 16  # pictures, which take up to a second to compare
 _FEWEST_BATCHES = 20  # so that progress shows in a small library too
 _LINK = struct.Struct("<??10d")
 

@@ -28,6 +28,7 @@ from inlier.engine.store import derived
 from inlier.engine.store.connection import Store
 
 _CANDIDATES = 12
+_CLOSEST = 3  # are compared even if they are connected already, so that a copy is linked with its own original
 _STRONG_WORDS = 3.5  # in units of a typical unrelated picture's score
 _LEAST_SCORE = 0.02  # which one or two chance hits give
 _MUCH = 0.007  # times the root of the number of words asked; a crop of a quarter gets twice that
@@ -55,35 +56,39 @@ class VersionFinder:
     def __init__(self, store: Store, index: Index, model: Model) -> None:
         self._store, self._index, self._model = store, index, model
         self._view = lru_cache(_VIEWS_KEPT)(partial(stored_view, store))
-        self._links: dict[tuple[int, int], bool] = {}  # whether each pair that has been compared is linked
+        self._compared: set[tuple[int, int]] = set()
+        self._leaders: dict[int, int] = {}  # of the pictures that links connect, as in a union-find
 
     def links_of(self, picture: int) -> list[Link]:
-        """Find a picture's links, less those that were found from their other end."""
+        """Find a picture's links, less those that were found from their other end, or would connect nothing new."""
         with self._store.reading() as reader:
             if not (own := self._view(picture)):
                 return []
-            others = {
-                *self._sharing_words(picture, stored_words(reader, picture)[:, None], _POSTINGS),
-                *self._twins(picture),
-            }
-            links = [self._plain_link(*sorted((picture, other))) for other in sorted(others - {picture})]
+            sharing = self._sharing_words(picture, stored_words(reader, picture)[:, None], _POSTINGS)
+            links = []
+            for rank, other in enumerate(dict.fromkeys([*sharing, *sorted(self._twins(picture) - {picture})])):
+                pair = min(picture, other), max(picture, other)
+                if pair not in self._compared and (rank < _CLOSEST or not self._are_connected(*pair)):
+                    self._compared.add(pair)
+                    links.append(self._link(*pair))
             for other in self._sharing_words(picture, self._mirrored_words(own.features), _MIRROR_POSTINGS):
-                if not self._links.get(pair := (min(picture, other), max(picture, other))):
-                    links.append(link := self._link(picture, other, mirrored=True))
-                    if link:
-                        self._links[pair] = True
+                if not self._are_connected(picture, other):
+                    links.append(self._link(picture, other, mirrored=True))
         return [link for link in links if link]
 
-    def _plain_link(self, earlier: int, later: int) -> Link | None:
-        if (earlier, later) in self._links:
-            return None
-        self._links[earlier, later] = bool(link := self._link(earlier, later))
-        return link
+    def _are_connected(self, a: int, b: int) -> bool:
+        return self._leader_of(a) == self._leader_of(b)
+
+    def _leader_of(self, picture: int) -> int:
+        leader = picture
+        while (above := self._leaders.get(leader, leader)) != leader:
+            self._leaders[picture] = leader = above
+        return leader
 
     def _link(self, a: int, b: int, mirrored: bool = False) -> Link | None:
         """Only a pair whose geometry could be that of two versions is judged on its pixels.
 
-        That is tried from both sides, since the edges of padding or of a crop may spoil one.
+        A copy is tried from both sides, since the edges of padding or of a crop may spoil one.
         """
         judges = self._model.ranker.judges
         for first, second in ((a, b), (b, a)):
@@ -94,7 +99,11 @@ class VersionFinder:
                 break
             verification = settled(Verification(pair, judge(pair, judges, Look.THUMBNAIL)), judges)
             if link := _link_of(first, own, second, verification):
+                if link.same_frame and not link.pages:  # two wholes can share a crop, and pages may yet differ
+                    self._leaders[self._leader_of(max(a, b))] = self._leader_of(min(a, b))
                 return link
+            if verification.finding.reason is not Reason.COPY:
+                break
         return None
 
     def _mirrored_words(self, features: Features) -> np.ndarray:
