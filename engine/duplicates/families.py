@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from inlier.engine.duplicates.versions import Link
+from inlier.engine.duplicates.containment import Link
 
 
 @dataclass(eq=False)

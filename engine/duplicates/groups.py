@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from inlier.engine.control import Control
 from inlier.engine.disk import is_at_hand
+from inlier.engine.duplicates.containment import Link
 from inlier.engine.duplicates.families import Family, families
 from inlier.engine.duplicates.linking import all_links, packed, stored_links
 from inlier.engine.duplicates.original import Inspector
 from inlier.engine.duplicates.rivalry import Rivalry
 from inlier.engine.duplicates.safety import Safety
 from inlier.engine.duplicates.spares import make_group
-from inlier.engine.duplicates.versions import Link
 from inlier.engine.helpers import ShareOut
 from inlier.engine.index.live import Index
 from inlier.engine.model.file import Model

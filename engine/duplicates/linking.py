@@ -8,7 +8,8 @@ from itertools import batched
 import numpy as np
 
 from inlier.engine.control import Control
-from inlier.engine.duplicates.versions import Link, VersionFinder
+from inlier.engine.duplicates.containment import Link
+from inlier.engine.duplicates.versions import VersionFinder
 from inlier.engine.helpers import ShareOut
 from inlier.engine.index.live import Index
 from inlier.engine.kinds import FEATURES, WORDS

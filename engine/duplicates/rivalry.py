@@ -5,11 +5,11 @@ from functools import partial
 
 from PIL.ExifTags import Base
 
+from inlier.engine.duplicates.containment import Link
 from inlier.engine.duplicates.families import Family
 from inlier.engine.duplicates.original import Inspector, Original
 from inlier.engine.duplicates.pages import pages_agree
 from inlier.engine.duplicates.shrinking import is_shrunk_from
-from inlier.engine.duplicates.versions import Link
 from inlier.engine.images.metadata import may_be_one_moment
 from inlier.engine.results import Photo
 
