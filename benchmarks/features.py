@@ -13,30 +13,12 @@ from tempfile import TemporaryDirectory
 
 from measure import INLIER, row, run
 
-from inlier.engine.api import Cancelled, Control, Library, Progress
-
-_SAMPLE = 3000  # photos of a scan for duplicates, from which the whole is reckoned
+from inlier.engine.api import Library
 
 
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
-    return time.perf_counter() - began
-
-
-def scan_for_duplicates(library: Library) -> float:
-    library.forget_comparisons()
-    control, total = Control(), library.status().photos
-
-    def stop_early(progress: Progress) -> None:
-        if progress.done == _SAMPLE:
-            control.cancel()
-
-    began = time.perf_counter()
-    try:
-        library.duplicates(on_progress=stop_early, control=control)
-    except Cancelled:
-        return (time.perf_counter() - began) * total / _SAMPLE
     return time.perf_counter() - began
 
 
@@ -50,6 +32,11 @@ def measure(picture: Path, location: Path, file: Path) -> None:
         features: dict[str, tuple[Callable[[], object], list[object]]] = {
             "Status": (library.status, ["status"]),
             "Search": (lambda: library.search(picture, top=20), ["search", picture]),
+            "Search in a box": (
+                lambda: library.search(picture, top=20, region=(50, 50, 150, 150)),
+                ["search", picture, "--region", "50,50,150,150"],
+            ),
+            "Search by name": (lambda: library.search_text("0123", top=20), ["search", "--text", "0123"]),
             "Match": (lambda: library.match(picture, picture), ["match", picture, picture]),
             "Write a descriptor file": (lambda: library.descriptor(picture), ["describe", picture, "-o", file]),
             "Search with it": (lambda: library.search(file, top=20), ["search", file]),
@@ -59,7 +46,6 @@ def measure(picture: Path, location: Path, file: Path) -> None:
         for name, (call, words) in features.items():
             command = min(run(*INLIER, *words, "--library", location).wall for _ in range(2))
             row(name, f"{min(seconds(call), seconds(call)):.3f} s", f"{command:.2f} s")
-        row("Duplicates", f"{scan_for_duplicates(library):.0f} s", "")
 
 
 if __name__ == "__main__":

@@ -31,10 +31,13 @@ def in_the_large_library(bench: Bench) -> None:
     with TemporaryDirectory() as folder:
         material.crowd(Path(folder), _ADDED, pictures_in(bench.sources))
         run(*INLIER, "index", folder)
-        again, queries = run(*_SCAN), run(*INLIER, "search", folder, "--json")
+        again, queries = (
+            run(*_SCAN),
+            run(*INLIER, "search", *bench.queries[:: len(bench.queries) // _ADDED][:_ADDED], "--json"),
+        )
         run(*INLIER, "remove", folder)
     measured = f"{again.cpu / queries.cpu:.2f} ({again.wall:.1f} s)"
-    row(f"Duplicates after adding {_ADDED} photos, against searching for those", measured, "1", "")
+    row(f"Duplicates after adding {_ADDED} photos, against as many queries", measured, "1", "")
 
 
 def among_overlaps(bench: Bench) -> None:

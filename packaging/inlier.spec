@@ -48,6 +48,16 @@ SYSTEM_LIBRARIES = [
     *(f"lib{name}*" for name in ("bz2", "crypto", "ffi", "lzma", "sqlite3", "ssl")),
     *(f"libxcb-{name}*" for name in ("cursor", "icccm", "image", "keysyms", "render-util", "util")),
 ]
+# macOS asks the user before an app reads these, and shows the app's reason.
+GUARDED_PLACES = (
+    "PhotoLibrary",
+    "DesktopFolder",
+    "DocumentsFolder",
+    "DownloadsFolder",
+    "NetworkVolumes",
+    "RemovableVolumes",
+)
+WHY_IT_READS = "Inlier reads the photos in the folders that you add, so that you can search them. None leaves this Mac."
 
 
 def is_used(entry):
@@ -93,5 +103,10 @@ if mac:
         icon=str(ICON),
         bundle_identifier=IDENTIFIER,
         version=VERSION,
-        info_plist={"CFBundleDocumentTypes": [{"CFBundleTypeName": "Picture", **pictures}], "LSBackgroundOnly": False},
+        info_plist={
+            "CFBundleDocumentTypes": [{"CFBundleTypeName": "Picture", **pictures}],
+            "LSBackgroundOnly": False,
+            "LSMinimumSystemVersion": "15.0",  # that of the wheels in uv.lock
+            **{f"NS{place}UsageDescription": WHY_IT_READS for place in GUARDED_PLACES},
+        },
     )

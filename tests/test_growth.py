@@ -110,10 +110,10 @@ def test_sealed_part_is_checked_again_when_anything_suggests_damage(library, roo
 
 def test_nearest_vectors_are_found_even_if_one_graph_has_them_all():
     random = np.random.default_rng(0)
-    vectors = random.integers(-20, 20, (1200, 16))
+    vectors = random.integers(-20, 20, (2400, 16))
     vectors[100:200, 0] += 100
-    graphs = [Graph.build(ids, vectors[ids]) for ids in np.split(np.arange(1200), 12)]
-    index = Index([parts.Part(None, graph) for graph in graphs], np.arange(1200), np.ones(1200, bool))
+    graphs = [Graph.build(ids, vectors[ids]) for ids in np.split(np.arange(2400), 24)]
+    index = Index([parts.Part(None, graph) for graph in graphs], np.arange(2400), np.ones(2400, bool))
     asked = np.array([50, *random.integers(-20, 20, 15)])
     assert len(set(index.nearest(asked, 40)) & set(np.argsort(vectors @ asked)[-40:].tolist())) >= 38
 

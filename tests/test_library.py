@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -132,6 +133,39 @@ def test_unreadable_folder_is_offline_and_listed(library, root, monkeypatch):
     assert held(library, root, online=False) == ["trip/d.jpg", "trip/e.jpg"]
     assert library.index().skipped == ()
     assert held(library, root, online=False) == []
+
+
+def test_junction_does_not_lead_past_an_exclusion(library, root, monkeypatch):
+    class AsOnWindows:
+        def __init__(self, entry):
+            self.name, self.path, self.stat, self.is_dir = entry.name, entry.path, entry.stat, entry.is_dir
+            self.is_junction, self.is_symlink = entry.is_symlink, lambda: False
+
+    @contextmanager
+    def scandir(path, real=os.scandir):
+        with real(path) as entries:
+            yield map(AsOnWindows, entries)
+
+    library.exclude(root / "trip")
+    (root / "junction").symlink_to(root / "trip", target_is_directory=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", scandir)
+        library.index()
+    assert held(library, root) == ["a.jpg", "b.jpg", "c.jpg"]
+
+
+def test_folder_beyond_windows_longest_path_is_listed_and_keeps_its_photos(library, root, monkeypatch):
+    def scandir(path, real=os.scandir):
+        if path == bytes(root / "trip"):
+            raise FileNotFoundError(2, "The system cannot find the path specified")
+        return real(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("inlier.engine.indexing.scanning._LONGEST_PATH", len(str(root)))
+        patch.setattr(os, "scandir", scandir)
+        (skipped,) = library.index().skipped
+    assert skipped.path == root / "trip" and "too long" in skipped.reason
+    assert held(library, root, online=False) == ["trip/d.jpg", "trip/e.jpg"]
 
 
 def test_refresh_extracts_only_new_content(library, root):

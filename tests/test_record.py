@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+from contextlib import closing
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -239,3 +240,30 @@ def test_paused_work_holds_no_snapshot_and_bears_with_removed_photos(library, ro
     with sqlite3.connect(library.location / "library.db") as db:
         assert db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)
     assert not finish()
+
+
+def test_log_stays_short_and_nobody_can_write_during_a_checkpoint(library, monkeypatch):
+    store, could_write = library._store, []
+
+    def try_to_write(statement):
+        if "wal_checkpoint" in statement:
+            with closing(sqlite3.connect(store.file, timeout=0)) as rival:
+                could_write.append(True)
+                try:
+                    rival.execute("BEGIN IMMEDIATE")
+                except sqlite3.OperationalError:
+                    could_write[-1] = False
+
+    def connect(real=store.connect):
+        (db := real()).set_trace_callback(try_to_write)
+        return db
+
+    store.close()
+    monkeypatch.setattr(store, "connect", connect)
+    for number in range(15):
+        with store.writing() as writer:
+            assert writer.value("PRAGMA wal_autocheckpoint") == 0
+            writer.insert("judged_groups", fingerprint=number, checksum=b"", bytes=bytes(1_000_000))
+        assert (library.location / "library.db-wal").stat().st_size < 6_000_000
+    store.release_space()
+    assert len(could_write) > 2 and not any(could_write)

@@ -22,7 +22,7 @@ from inlier.engine.store import photos
 from inlier.engine.store.connection import Reader, Store
 from inlier.engine.store.parts import Span, State
 
-_SHARES = 3  # times its even share of the nearest, which a graph is first asked for
+_SHARES = 8  # times its even share of the nearest, which a graph is first asked for
 
 
 class Index(NamedTuple):

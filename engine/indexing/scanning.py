@@ -1,5 +1,6 @@
 """Listing the files with pictures in some folders. Only those whose names say nothing are opened."""
 
+import math
 import os
 import stat
 import sys
@@ -18,6 +19,9 @@ _HOUSEKEEPING = {
 }  # fmt: skip
 PHOTO_APP_LIBRARIES = (b".photoslibrary", b".photolibrary", b".aplibrary")
 _ORIGINALS = (b"originals", b"masters")
+# Unless long paths are switched on, Windows says that a folder with a longer one does not exist.
+_LONGEST_PATH = 247 if sys.platform == "win32" else math.inf
+_TOO_LONG = "its path is too long for Windows; shorten it, or switch on long paths"
 
 
 def scan(
@@ -44,6 +48,8 @@ def scan(
                 entries = list(scanner)
             listing.directories[directory] = _directory(directory)
         except FileNotFoundError, NotADirectoryError:
+            if len(os.fsdecode(directory)) > _LONGEST_PATH:
+                listing.problems[directory] = _TOO_LONG
             continue
         except OSError as error:
             listing.problems[directory] = f"the folder can't be read: {error.strerror}"
@@ -54,13 +60,13 @@ def scan(
         files = []
         for entry in entries:
             try:
-                if entry.path in excluded or (entry.is_symlink() and _leads_into(entry.path, covered)):
+                if entry.path in excluded or (_is_link(entry) and _leads_into(entry.path, covered)):
                     continue
                 if not entry.is_dir():
                     files.append(entry)
                 elif _is_housekeeping(entry.name.lower(), in_app_library) or _is_hidden(entry.stat()):
                     listing.passed_over += 1
-                elif entry.is_symlink():  # last, so that a directory is known by its real name if it has one here
+                elif _is_link(entry):  # last, so that a directory is known by its real name if it has one here
                     pending.append(entry.path)
                 else:
                     pending.appendleft(entry.path)
@@ -95,13 +101,19 @@ def _directory(path: bytes) -> Directory:
     status, parent = os.stat(path), os.path.dirname(path)
     # A device's number can change at a reboot. Windows gives the volume's serial number in its place.
     volume = status.st_dev if sys.platform == "win32" else os.statvfs(path).f_fsid or status.st_dev
-    mounted = parent == path or os.path.islink(path) or os.stat(parent).st_dev != status.st_dev
+    mounted = (
+        parent == path or os.path.islink(path) or os.path.isjunction(path) or os.stat(parent).st_dev != status.st_dev
+    )
     return Directory(str(volume), str(status.st_ino), mounted)
 
 
 def pictures_in(folder: Path) -> list[Path]:
     """List the files in and below a folder that indexing would read."""
     return [as_path(path) for path in sorted(scan([stored(folder)]).files)]
+
+
+def _is_link(entry: os.DirEntry[bytes]) -> bool:
+    return entry.is_symlink() or entry.is_junction()
 
 
 def _leads_into(link: bytes, folders: Collection[bytes]) -> bool:

@@ -18,6 +18,7 @@ APPLICATION_ID = int.from_bytes(b"INLR")
 VERSION = 2
 
 _PATIENCE = 30  # seconds; no transaction of Inlier's comes near it
+_LONG_LOG = 4_000_000  # bytes; about where SQLite itself would checkpoint
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _GARBLED = ("Could not decode to UTF-8", "unsupported file format")  # damage whose errors have no name of their own
 _NO_WRITING = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR_SHM", "SQLITE_FULL")
@@ -124,6 +125,9 @@ class Store:
             db.execute("BEGIN IMMEDIATE")
             with _suspecting_damage(writer := Writer(db, self.location)):
                 yield writer
+        with suppress(OSError, sqlite3.DatabaseError):  # the commit stands, and the next one tries again
+            if _log_of(self.file).stat().st_size > _LONG_LOG:
+                self._checkpoint()
 
     def require_writable(self) -> None:
         if self.read_only:
@@ -138,8 +142,19 @@ class Store:
             db, before = self._connection(writes=True), None
             while (free := db.execute("PRAGMA freelist_count").fetchone()[0]) and free != before:
                 db.executescript("PRAGMA incremental_vacuum(10000)")
+                self._checkpoint()
                 before = free
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+            self._checkpoint()
+
+    def _checkpoint(self) -> None:
+        """Copy the log into the file, while holding the lock for writing.
+
+        SQLite up to 3.51.2 can lose part of a transaction that commits just as a checkpoint begins
+        (sqlite.org/wal.html#walresetbug). Its own automatic checkpoints take no such lock, so they are off.
+        """
+        with self._connection(writes=True) as db, closing(self.connect()) as other:
+            db.execute("BEGIN IMMEDIATE")
+            other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     @contextmanager
     def explaining_errors(self) -> Iterator[None]:
@@ -168,7 +183,7 @@ class Store:
         key = threading.get_ident(), writes
         if key not in self._connections:
             self._connections[key] = db = self.connect()
-            db.execute(f"PRAGMA query_only = {not writes}")
+            db.executescript(f"PRAGMA query_only = {not writes}; PRAGMA wal_autocheckpoint = 0")
         return self._connections[key]
 
     def connect(self) -> sqlite3.Connection:
@@ -206,9 +221,13 @@ def _connect(target: Path | str) -> sqlite3.Connection:
     )
 
 
+def _log_of(file: Path) -> Path:
+    return file.with_name(file.name + "-wal")
+
+
 def connect_frozen(file: Path) -> sqlite3.Connection:
     """Open a file without locks or shared memory, which a read-only or full disk has no room for."""
-    log = file.with_name(file.name + "-wal")
+    log = _log_of(file)
     if not (log.exists() and log.stat().st_size):
         return _connect(f"{file.as_uri()}?immutable=1")
     # In exclusive mode, SQLite keeps the index of its log in memory (sqlite.org/wal.html, section 8).

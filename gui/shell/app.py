@@ -28,7 +28,7 @@ _GATHERING_MS = 100  # for the files of one drop, which macOS sends one by one
 
 class _Application(QApplication):
     def __init__(self) -> None:
-        super().__init__(sys.argv[:1])
+        super().__init__(sys.argv)  # macOS sends each argument as a file to open, and Qt drops those that it knows
         self.setApplicationName("Inlier")
         self.setDesktopFileName("inlier")
         self._files: list[Path] = []
