@@ -390,7 +390,7 @@ class Stage(StrEnum):
     PREPARING = "Getting ready"
     READING = "Indexing"
     PAGING = "Indexing PDFs and videos"
-    COMPLETING = "Bringing photos up to date"
+    COMPLETING = "Completing"
     REMODELLING = "Moving to the new model"
     SAVING = "Finishing"
     LEARNING = "Learning topics"
