@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from inlier.engine.api import InlierError
+from inlier.engine.api import InlierError, printable
 from inlier.gui.shell import about
 from inlier.gui.shell.launcher import Launcher
 from inlier.gui.system.preferences import preferences
@@ -28,7 +28,8 @@ _GATHERING_MS = 100  # for the files of one drop, which macOS sends one by one
 
 class _Application(QApplication):
     def __init__(self) -> None:
-        super().__init__(sys.argv)  # macOS sends each argument as a file to open, and Qt drops those that it knows
+        # macOS sends each argument as a file to open, and Qt drops those that it knows. Undecodable ones crash PySide.
+        super().__init__([*map(printable, sys.argv)])
         self.setApplicationName("Inlier")
         self.setDesktopFileName("inlier")
         self._files: list[Path] = []
