@@ -121,14 +121,18 @@ def test_file_that_vanishes_or_changes_while_read_is_tried_again(library, root, 
     assert [p.width for p in library.photos() if p.path.name == "new.jpg"] == [90] * (root / "new.jpg").exists()
 
 
-def test_unreadable_folder_is_offline_and_listed(library, root, monkeypatch):
+def scandir_failing_on(folder, error):
     def scandir(path, real=os.scandir):
-        if path == bytes(root / "trip"):
-            raise PermissionError(13, "Permission denied")
+        if path == bytes(folder):
+            raise error
         return real(path)
 
+    return scandir
+
+
+def test_unreadable_folder_is_offline_and_listed(library, root, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(os, "scandir", scandir)
+        patch.setattr(os, "scandir", scandir_failing_on(root / "trip", PermissionError(13, "Permission denied")))
         assert [item.path for item in library.index().skipped] == [root / "trip"]
     assert held(library, root, online=False) == ["trip/d.jpg", "trip/e.jpg"]
     assert library.index().skipped == ()
@@ -155,11 +159,7 @@ def test_junction_does_not_lead_past_an_exclusion(library, root, monkeypatch):
 
 
 def test_folder_beyond_windows_longest_path_is_listed_and_keeps_its_photos(library, root, monkeypatch):
-    def scandir(path, real=os.scandir):
-        if path == bytes(root / "trip"):
-            raise FileNotFoundError(2, "The system cannot find the path specified")
-        return real(path)
-
+    scandir = scandir_failing_on(root / "trip", FileNotFoundError(2, "The system cannot find the path specified"))
     with monkeypatch.context() as patch:
         patch.setattr("inlier.engine.indexing.scanning._LONGEST_PATH", len(str(root)))
         patch.setattr(os, "scandir", scandir)

@@ -16,14 +16,13 @@ from inlier.engine.cdvs.features import Features
 from inlier.engine.cdvs.lengths import BY_VERSION, MAGIC, VERSION, Length
 from inlier.engine.cdvs.locations import LocationContexts, histogram
 from inlier.engine.cdvs.scfv import COMPONENTS, DIMENSIONS, Mixture, Scfv, ScfvWeights
-from inlier.engine.cdvs.ternary import GROUP, Ternary, pack_symbols
+from inlier.engine.cdvs.ternary import GROUP, TRITS, Ternary, pack_symbols
 from inlier.engine.errors import BadDescriptor
 from inlier.engine.images.formats import PIXEL_LIMIT
 from inlier.engine.tables import Tables
 
 _HEADER = struct.Struct("<4sBB4sIIH")  # magic, version, length, tables, width, height, features
 _CHECKSUM = 4
-_TRITS = 3 ** np.arange(5)  # five symbols fit a byte
 _HALF_IMPORTANT = 100  # the rank at which a feature counts half in the SCFV; later ones are more often clutter
 _GARBLED = "the descriptor file is cut short or garbled; ask for it again"
 
@@ -65,8 +64,8 @@ class Codec:
 
         def with_features(count: int) -> bytes:
             counts, order = histogram(positions[:count], extraction.size)
-            trits = np.pad(symbols[order].ravel(), (0, -symbols[order].size % len(_TRITS))).reshape(-1, len(_TRITS))
-            body = _HEADER.pack(*kind, *size, count) + global_part + (trits @ _TRITS).astype(np.uint8).tobytes()
+            trits = np.pad(symbols[order].ravel(), (0, -symbols[order].size % len(TRITS))).reshape(-1, len(TRITS))
+            body = _HEADER.pack(*kind, *size, count) + global_part + (trits @ TRITS).astype(np.uint8).tobytes()
             if length.has_frames_and_colour:
                 body += frames[order].tobytes() + colour_bits.tobytes()
             body += self.locations.encode(counts)
@@ -94,7 +93,7 @@ class Codec:
         scfv = Scfv(kept, np.packbits(signs, axis=1, bitorder="little").view("<u4"))
 
         elements = GROUP * length.groups
-        trits = take(-(-count * elements // len(_TRITS)))[:, None] // _TRITS % 3
+        trits = take(-(-count * elements // len(TRITS)))[:, None] // TRITS % 3
         symbols = trits.ravel()[: count * elements].astype(np.uint8).reshape(count, elements)
         scales_and_angles, colour = np.empty((count, 0)), None
         if length.has_frames_and_colour:

@@ -33,10 +33,10 @@ def _transform_matrix() -> np.ndarray:
 
 
 _TRANSFORM = _transform_matrix()
-_POWERS = 3 ** np.arange(5, dtype=np.uint8)  # five symbols fit in a byte
+TRITS = 3 ** np.arange(5)  # five symbols fit in a byte
 _SYMBOLS_OF_CODE = np.bitwise_count(np.arange(256)[:, None] >> 2 * np.arange(GROUP) & 3).view("<u4").ravel()
 # The two bits of each of a packed byte's symbols, each pair in a byte of its own.
-_BITS_OF_PACKED = (2 ** (np.arange(256)[:, None] // _POWERS % 3) - 1) @ 256 ** np.arange(len(_POWERS))
+_BITS_OF_PACKED = (2 ** (np.arange(256)[:, None] // TRITS % 3) - 1) @ 256 ** np.arange(len(TRITS))
 
 
 def transform(descriptors: np.ndarray) -> np.ndarray:
@@ -66,9 +66,9 @@ def pack_symbols(symbols: np.ndarray) -> np.ndarray:
 
 def pack_codes(codes: np.ndarray) -> bytes:
     """Store every five bytes of codes in four. The first of those has the first symbol of each, and so on."""
-    padded = np.append(codes.view(np.uint8), np.zeros(-codes.nbytes % len(_POWERS), np.uint8))
+    padded = np.append(codes.view(np.uint8), np.zeros(-codes.nbytes % len(TRITS), np.uint8))
     # The sums stay below 256, so all four bytes of a word are worked out at once.
-    return (_SYMBOLS_OF_CODE[padded].reshape(-1, len(_POWERS)) @ _POWERS).astype("<u4").tobytes()
+    return (_SYMBOLS_OF_CODE[padded].reshape(-1, len(TRITS)) @ TRITS).astype("<u4").tobytes()
 
 
 @kernel

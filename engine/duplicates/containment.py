@@ -66,10 +66,12 @@ def _is_exact(pair: Pair) -> bool:
 
 def _is_nested(pair: Pair) -> bool:
     """Whether either picture shows nothing but what both do. Two shots, or two crops of one, mostly just overlap."""
-    sides = (pair.a, pair.shared), (pair.b, project(pair.homography, pair.shared))
-    return any(_fills(shared, view.grey) for view, shared in sides) or any(
-        is_flat_outside(view.grey.pixels, project(view.grey.from_canvas, shared)) for view, shared in sides
-    )
+    return _shows_only(pair.shared, pair.a.grey) or _shows_only(project(pair.homography, pair.shared), pair.b.grey)
+
+
+def _shows_only(polygon: np.ndarray, side: Grey) -> bool:
+    """Flat padding around the polygon doesn't count."""
+    return _fills(polygon, side) or is_flat_outside(side.pixels, project(side.from_canvas, polygon))
 
 
 def _fills(polygon: np.ndarray, side: Grey) -> bool:
@@ -77,7 +79,7 @@ def _fills(polygon: np.ndarray, side: Grey) -> bool:
 
 
 def _lies_within(part: Grey, in_part: np.ndarray, whole: Grey, in_whole: np.ndarray) -> bool:
-    """Flat padding around the part doesn't count. A whole with seams around it is a collage, not its original."""
-    if not _fills(in_part, part) and not is_flat_outside(part.pixels, project(part.from_canvas, in_part)):
+    """A whole with seams around it is a collage, not its original."""
+    if not _shows_only(in_part, part):
         return False
     return _fills(in_whole, whole) or not has_seams(whole.pixels, project(whole.from_canvas, in_whole))

@@ -1,6 +1,5 @@
 """Which pictures are versions of which, from what the library has stored."""
 
-from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -20,6 +19,7 @@ from inlier.engine.model.file import Model
 from inlier.engine.results import Reason
 from inlier.engine.search.sources.words import word_scores
 from inlier.engine.search.stored import stored_view, stored_words
+from inlier.engine.search.views import with_flips
 from inlier.engine.signatures.dense import likeness
 from inlier.engine.store import derived
 from inlier.engine.store.connection import Store
@@ -96,9 +96,9 @@ class VersionFinder:
         return self._model.extractor.vocabulary.quantise(estimated.mirrored())
 
     def _mirror_image(self, own: View) -> View:
-        estimated = reconstruct(own.features, self._model.ranker.reconstruction_table).mirrored()
-        features = Features.compress(estimated, self._model.extractor.ternary)
-        return replace(own, load_features=lambda: features, load_pixels=lambda: own.pixels, mirrored=True)
+        estimated = partial(reconstruct, own.features, self._model.ranker.reconstruction_table)
+        _plain, mirrored, *_negatives = with_flips(own, estimated, self._model.extractor.ternary)
+        return mirrored
 
     def _sharing_words(self, picture: int, asked: np.ndarray, most_postings: int) -> list[int]:
         """Give the picture that shares most, if it stands out, and any others that share much."""

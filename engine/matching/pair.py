@@ -128,9 +128,8 @@ class Pair:
     @cached_property
     def _of_keypoints(self) -> Evidence:
         a, b = self.a.features, self.b.features
-        evidence = keypoint_evidence.of_framing(a.size, b.size, self.homography, self.shared) | _likeness(
-            self.a, self.b
-        )
+        evidence = keypoint_evidence.of_framing(a.size, b.size, self.homography, self.shared)
+        evidence |= _likeness(self.a, self.b)
         evidence |= {} if self.a.flipped else self.context  # a flipped query is searched with fewer words
         evidence["fitted as whole frames"] = float(not self.has_keypoint_fit)
         return evidence | (keypoint_evidence.of_inliers(a, b, self.geometry) if self.has_keypoint_fit else {})

@@ -1,7 +1,6 @@
 """Candidates from the inverted file of visual words, for the query, its mirror image and its negative."""
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -28,10 +27,8 @@ class WordSource:
             vocabulary.quantise(plain.first(len(plain.points) // 2).mirrored(), _MIRROR_CHOICES),
             np.concatenate([vocabulary.quantise(negative) for negative in negatives]),
         )
-        self._index, self._scores = (
-            index,
-            np.array([*map(partial(word_scores, index), asked, _MOST_POSTINGS, strict=True)]),
-        )
+        self._index = index
+        self._scores = np.array([word_scores(index, *each) for each in zip(asked, _MOST_POSTINGS, strict=True)])
         self._scores[1:] *= np.array(query.flip_gains)[:, None]
 
     def propose(self, count: int) -> list[int]:
