@@ -38,10 +38,12 @@ def freeze() -> None:
 
 
 def self_check(program: Path) -> None:
-    run(sys.executable, ROOT / "tests" / "every_format.py", WORK / "photos", WORK / "crop.jpg")
-    run(sys.executable, ROOT / "tests" / "tiny_networks.py", WORK / "models")
+    tests, samples = ROOT / "tests", WORK / "samples"
+    run(sys.executable, tests / "every_format.py", samples)
+    run(sys.executable, tests / "tiny_networks.py", samples / "models")
+    shutil.unpack_archive(tests / "stored" / "0.1.0.zip", samples / "0.1.0")
     without_screen = {"QT_QPA_PLATFORM": "offscreen"} if sys.platform == "linux" and "DISPLAY" not in os.environ else {}
-    run(program, "--self-check", WORK / "photos", WORK / "crop.jpg", WORK / "models", env=os.environ | without_screen)
+    run(program, "--self-check", samples, env=os.environ | without_screen)
     run(program, "--version")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 from PIL import Image
@@ -30,7 +31,8 @@ def package(app: Path) -> list[Path]:
 
 
 def _sign(*files: Path) -> None:
-    if certificate := os.environ.get("INLIER_WINDOWS_CERTIFICATE"):
-        credentials = "/f", certificate, "/p", os.environ["INLIER_WINDOWS_PASSWORD"]
-        stamp = "/tr", os.environ["INLIER_WINDOWS_TIMESTAMP_URL"], "/td", "sha256"
-        run("signtool", "sign", "/fd", "sha256", *credentials, *stamp, *files)
+    """Keys are kept in a token or a service, and each has a tool of its own."""
+    if command := os.environ.get("INLIER_WINDOWS_SIGN"):
+        for file in files:
+            if status := subprocess.call(f'{command} "{file}"', shell=True):
+                raise SystemExit(f"Signing {file.name} failed with status {status}.")

@@ -11,7 +11,9 @@ from pathlib import Path
 
 from project import PACKAGING, ROOT, output_of
 
-_NOTICE = re.compile(r"(licen[cs]e|copying|notice|authors)(?!.*\.pyc?$)", re.IGNORECASE)
+# In a file's name or its folder's.
+_NOTICE = re.compile(r"(^|/)(licen[cs]e|copying|(thirdparty)?notice|authors)(?!.*\.pyc?$)", re.IGNORECASE)
+_IN_THE_SUMMARY = {"PySide6_Essentials", "sentencepiece", "shiboken6"}  # their wheels have no notice
 
 
 def gather_licences(bundled: Iterable[tuple[str, str, str]], folder: Path) -> Path:
@@ -28,7 +30,10 @@ def gather_licences(bundled: Iterable[tuple[str, str, str]], folder: Path) -> Pa
             facts = package.metadata.json
             terms = str(facts.get("license_expression") or facts.get("license") or "see its folder")
             listed.append(f"{package.name} {package.version}: {terms.splitlines()[0]}\n")
-            for file in (file for file in files if _NOTICE.match(file.name)):
+            notices = [file for file in files if _NOTICE.search(file.as_posix())]
+            if not notices and package.name not in _IN_THE_SUMMARY:
+                raise SystemExit(f"{package.name} is bundled, but no licence was found in it.")
+            for file in notices:
                 (copy := folder / package.name / Path(*file.parts[1:])).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(str(file.locate()), copy)
     for name in {_debian_package(source) for source in sources if source.startswith(("/lib/", "/usr/lib/"))}:

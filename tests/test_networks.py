@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from huggingface_hub import close_session
 
 from inlier.engine.api import Cancelled, Control, Network, NetworkUnavailable, Stage, download_size
 from inlier.engine.networks.catalogue import home
@@ -146,3 +147,23 @@ def test_the_real_dinov2_knows_a_cat_from_its_crop_and_a_motorcycle_from_another
     asked = photo("cat").crop((100, 0, 350, 300)).convert("L").convert("RGB"), photo("motorcycle_right.png")
     cosines = np.array([vectors @ real.picture(np.array(image)) for image in asked])
     assert ((cosines > 0.6) == np.eye(2, len(names), dtype=bool)).all()
+
+
+def test_a_download_goes_on_by_itself_after_a_break(hub, library):
+    def mend_once_it_has_broken(_):
+        hub.fault = None if hub.requests[-1:] == [("model.safetensors", 0)] else hub.fault
+
+    hub.fault = "cut"
+    library.enable(LOOKALIKES, on_progress=mend_once_it_has_broken)
+    assert [start > 0 for name, start in hub.requests if name == "model.safetensors"] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("ALL_PROXY", "socks://127.0.0.1:9"), ("HTTPS_PROXY", "127.0.0.1:port"), ("SSL_CERT_FILE", "no such file")],
+)
+def test_settings_that_the_client_refuses_are_named(hub, library, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    close_session()
+    with pytest.raises(NetworkUnavailable, match=f"can't be used.*{name}"):
+        library.enable(LOOKALIKES)

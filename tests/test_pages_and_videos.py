@@ -1,10 +1,14 @@
 """Files with several pictures: as the library's, and as queries."""
 
+import errno
+import io
 import shutil
 import struct
 import sys
 import wave
 import zlib
+from queue import LifoQueue
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -23,8 +27,9 @@ from inlier.engine.api import (
     read_picture,
     repair,
 )
-from inlier.engine.images import animation, document, pdf
-from inlier.engine.images.decode import decode_all
+from inlier.engine.errors import PassingFault
+from inlier.engine.images import animation, document, pdf, pdf_renderer
+from inlier.engine.images.decode import decode, decode_all, opened
 from inlier.engine.images.raster import Need
 from inlier.engine.indexing import workers
 from samples import (
@@ -377,3 +382,47 @@ def test_video_that_swells_its_decoder_is_stopped(shelf, tmp_path, library, monk
 def test_page_that_is_not_there(shelf, position):
     with pytest.raises(UnreadablePicture, match="no page"):
         read_picture(Excerpt(shelf.root / "book.pdf", **position))
+
+
+def test_video_that_can_not_seek_is_played_from_its_start(tmp_path, monkeypatch):
+    class Unseekable:
+        def __init__(self, container):
+            self._container = container
+
+        def __getattr__(self, name):
+            return getattr(self._container, name)
+
+        def seek(self, *_, **__):
+            raise av.PermissionError(1, "Operation not permitted")  # FFmpeg's plain -1
+
+    file, open_container = write_video(tmp_path / "clip.mkv", FRAMES), av.open
+    times = 4.5, 0.5, 2.5
+    expected = [decode(Excerpt(file, time=time)).pixels for time in times]
+    monkeypatch.setattr(av, "open", lambda *given, **options: Unseekable(open_container(*given, **options)))
+    with opened(file) as video:
+        found = [video.picture(Position(time=time), Need()).pixels for time in times]
+    assert np.array_equal(found, expected)
+
+
+@pytest.mark.parametrize("name", ["clip.mkv", "pages.pdf"])
+def test_a_disk_that_fails_half_way_is_not_taken_for_a_damaged_file(tmp_path, monkeypatch, name):
+    file = (write_video if name == "clip.mkv" else write_pages)(tmp_path / name, FRAMES[::3])
+    middle = file.stat().st_size // 2
+
+    class BadSector(io.FileIO):
+        def readinto(self, buffer):
+            if self.tell() <= middle < self.tell() + len(buffer):
+                raise OSError(errno.EIO, "Input/output error")
+            return super().readinto(buffer)
+
+    class Source(pdf_renderer._Source, BadSector):
+        pass
+
+    here = SimpleNamespace(is_alive=True, ask=lambda request, _: renderer.answer(request), close=lambda: None)
+    renderer = pdf_renderer.Renderer()
+    monkeypatch.setattr(pdf, "_renderer", lambda: here)
+    monkeypatch.setattr(pdf, "_idle", LifoQueue())
+    monkeypatch.setattr(pdf_renderer, "_Source", Source)
+    monkeypatch.setattr("inlier.engine.images.decode._stream_of", lambda _: io.BufferedReader(BadSector(file), 512))
+    with pytest.raises(PassingFault, match="Input/output error"):
+        list(decode_all(file, Need(), lambda: None))

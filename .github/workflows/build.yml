@@ -14,22 +14,26 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The frozen app needs a glibc at least as new as the one that it was built on.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # The frozen app needs a glibc at least as new as the one that it was built on.
+          - { os: ubuntu-latest, container: "buildpack-deps:bookworm" }
+          - { os: windows-latest }
+          - { os: macos-15 }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     defaults:
       run:
         shell: bash
     env:
-      SIGN_WINDOWS: ${{ github.ref_type == 'tag' && secrets.WINDOWS_CERTIFICATE != '' }}
       SIGN_MACOS: ${{ github.ref_type == 'tag' && secrets.MACOS_CERTIFICATE != '' }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        if: runner.os != 'Linux' # in the container, uv fetches Python
         with:
           python-version-file: .python-version
-      - uses: astral-sh/setup-uv@v6
+      - uses: astral-sh/setup-uv@v7
 
       - name: Check and test
         if: runner.os == 'Linux'
@@ -38,23 +42,13 @@ jobs:
         if: runner.os != 'Linux'
         run: uv run --locked pytest
 
-      - name: Install X and the libraries that are bundled
+      - name: Install X
         if: runner.os == 'Linux'
-        run: >
-          sudo apt-get install -y xvfb libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0
+        run: apt-get install -y xvfb xauth
       - name: Install NSIS
         if: runner.os == 'Windows'
         run: choco install nsis --yes --no-progress
 
-      - name: Take the Windows certificate
-        if: runner.os == 'Windows' && env.SIGN_WINDOWS == 'true'
-        env:
-          CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE }}
-        run: |
-          base64 --decode <<<"$CERTIFICATE" >"$RUNNER_TEMP/certificate.pfx"
-          echo "INLIER_WINDOWS_CERTIFICATE=$RUNNER_TEMP/certificate.pfx" >>"$GITHUB_ENV"
-          tools=("/c/Program Files (x86)/Windows Kits/10/bin/"10.*/x64)
-          cygpath -w "${tools[-1]}" >>"$GITHUB_PATH"
       - name: Take the macOS certificate
         if: runner.os == 'macOS' && env.SIGN_MACOS == 'true'
         env:
@@ -77,10 +71,9 @@ jobs:
 
       - name: Build and self-check
         env:
-          INLIER_WINDOWS_PASSWORD: ${{ github.ref_type == 'tag' && secrets.WINDOWS_PASSWORD || '' }}
-          INLIER_WINDOWS_TIMESTAMP_URL: ${{ vars.WINDOWS_TIMESTAMP_URL }}
+          INLIER_WINDOWS_SIGN: ${{ github.ref_type == 'tag' && runner.os == 'Windows' && secrets.WINDOWS_SIGN || '' }}
         run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} uv run --locked --group packaging python packaging/build.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: inlier-${{ runner.os }}
           path: dist/*.*

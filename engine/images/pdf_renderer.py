@@ -1,7 +1,8 @@
 """The process that runs PDFium, on one file at a time. This build of it has no JavaScript."""
 
+from collections.abc import Buffer
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
+from io import FileIO
 from typing import Any
 
 import pypdfium2
@@ -16,16 +17,42 @@ _WHITE = 255, 255, 255, 255
 _FLAGS = pdfium.FPDF_ANNOT | pdfium.FPDF_REVERSE_BYTE_ORDER | pdfium.FPDF_RENDER_LIMITEDIMAGECACHE
 
 
+class _Source(FileIO):
+    """PDFium reads through a callback, in which an error would be lost and leave the page blank."""
+
+    error: OSError | None = None
+
+    def readinto(self, buffer: Buffer) -> int:
+        try:
+            return super().readinto(buffer)
+        except OSError as error:
+            self.error = error
+            return 0
+
+
 class Renderer:
-    """Each method is a request."""
+    """A request is the name of a method, and its arguments."""
 
     def __init__(self) -> None:
         self._held = ExitStack()
+        self._source: _Source | bytes = b""
+
+    def answer(self, request: tuple[Any, ...]) -> object:
+        try:
+            result = getattr(self, request[0])(*request[1:])
+        except pypdfium2.PdfiumError as error:
+            is_locked = error.err_code in _ENCRYPTED
+            result = UnreadablePicture("it is encrypted" if is_locked else "it is damaged, or is not a PDF")
+        except OSError as error:
+            return PassingFault(error.strerror)
+        if isinstance(self._source, _Source) and self._source.error:
+            return PassingFault(self._source.error.strerror)
+        return result
 
     def open(self, file: str | bytes) -> tuple[int, dict[str, str]]:
         """Give the number of pages, and the tags."""
-        source = file if isinstance(file, bytes) else self._held.enter_context(Path(file).open("rb"))  # noqa: SIM115
-        self._pdf = self._held.enter_context(pypdfium2.PdfDocument(source))
+        self._source = file if isinstance(file, bytes) else self._held.enter_context(_Source(file))
+        self._pdf = self._held.enter_context(pypdfium2.PdfDocument(self._source))
         self._pdf.init_forms()
         tags = dict.fromkeys(("CreationDate", "Keywords", "Subject", "Title"), "")
         for name in tags:
@@ -49,20 +76,15 @@ class Renderer:
 
     def close(self) -> None:
         self._held.close()
+        self._source = b""
 
 
 def serve() -> None:
     server, renderer = Server(), Renderer()
 
     def answer(request: tuple[Any, ...]) -> object:
-        try:
-            with server.within(LIMITS):
-                return getattr(renderer, request[0])(*request[1:])
-        except pypdfium2.PdfiumError as error:
-            is_locked = error.err_code in _ENCRYPTED
-            return UnreadablePicture("it is encrypted" if is_locked else "it is damaged, or is not a PDF")
-        except OSError as error:
-            return PassingFault(error.strerror)
+        with server.within(LIMITS):
+            return renderer.answer(request)
 
     server.run(answer)
 

@@ -28,25 +28,33 @@ _OPTIONS = {"format_whitelist": "asf,avi,dv,flv,matroska,mov,mpeg,mpegts,mxf,ogg
 _ORIENTATIONS = {90: 8, 180: 3, 270: 6}  # by degrees anticlockwise
 _SEEK_MARGINS = 0, 2, 15  # seconds; a transport stream has no index, so a seek may land after its keyframe
 _MOST_REORDERED = 8  # frames
+_BAD_PACKET = av.InvalidDataError, av.ArgumentError, av.PermissionError  # the last is a decoder's plain -1
 _MISSING_END = 2  # seconds; sound often runs on a little after the last frame
 
 
 class Track:
-    def __init__(self, stream: BinaryIO) -> None:
+    """FFmpeg reports bad data with the system's error numbers too. The disk's own errors come from the Python file."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._open()
+        self.tags = plain_tags(self._stream.metadata | self._container.metadata)
+        self.is_broken = False  # some of its packets can't be reached
+        self._start = (self._container.start_time or 0) / av.time_base
+        self._reformatters: dict[tuple[int, int], VideoReformatter] = {}
+        self._is_unread, self._latest = True, 0.0  # the end of the latest packet that has been read
+
+    def _open(self) -> None:
+        self._file.seek(0)
         try:
-            self._container = av.open(stream, "r", container_options=_OPTIONS)
-        except (av.InvalidDataError, av.ArgumentError, av.EOFError) as error:
+            self._container = av.open(self._file, "r", container_options=_OPTIONS)
+        except av.FFmpegError as error:
             raise UnreadablePicture("it is cut short or damaged, or is not a video") from error
         try:
             self._choose_stream()
         except UnreadablePicture:
             self.close()
             raise
-        self.tags = plain_tags(self._stream.metadata | self._container.metadata)
-        self.is_broken = False  # some of its packets can't be reached
-        self._start = (self._container.start_time or 0) / av.time_base
-        self._reformatters: dict[tuple[int, int], VideoReformatter] = {}
-        self._is_unread, self._latest = True, 0.0  # the end of the latest packet that has been read
 
     def _choose_stream(self) -> None:
         container = self._container
@@ -96,18 +104,23 @@ class Track:
     def packets_from(self, time: float) -> Iterator[av.Packet]:
         """Begin with the last keyframe that is not after a time."""
         for margin in _SEEK_MARGINS:
-            if time - margin > 0:
-                self._seek(time - margin)
+            if time - margin > 0 and self._seek(time - margin):
                 packets = dropwhile(lambda packet: not packet.is_keyframe, self._packets())
                 if (first := next(packets, None)) and self.time_of(first) <= time + ROUNDING:
                     return chain([first], packets)
-        if not self._is_unread:
-            self._seek(-1)
+        if not (self._is_unread or self._seek(-1)):
+            self.close()
+            self._open()
         return self._packets()
 
-    def _seek(self, time: float) -> None:
+    def _seek(self, time: float) -> bool:
+        """Return whether it worked, as it may not where the index is damaged."""
+        self._is_unread = False
         stamp = (self._start + time + ROUNDING) / float(self._stream.time_base)
-        self._container.seek(int(stamp if self._start < 0 else max(stamp, 0)), stream=self._stream)
+        with suppress(av.FFmpegError):
+            self._container.seek(int(stamp if self._start < 0 else max(stamp, 0)), stream=self._stream)
+            return True
+        return False
 
     def _packets(self) -> Iterator[av.Packet]:
         self._is_unread = False
@@ -117,7 +130,7 @@ class Track:
                     end = self.time_of(packet) + float((packet.duration or 0) * self._stream.time_base)
                     self._latest = max(self._latest, end)
                     yield packet
-        except av.InvalidDataError:
+        except av.FFmpegError:
             self.is_broken = True
 
     def decoded(self, packets: Iterable[av.Packet], all_from: float = math.inf) -> Iterator[Frame]:
@@ -133,7 +146,7 @@ class Track:
             decoder.flush_buffers()
         for packet in chain(packets, [None]):
             decoder.skip_frame = "NONREF" if packet and self.time_of(packet) < all_from else "DEFAULT"
-            with suppress(av.InvalidDataError):
+            with suppress(*_BAD_PACKET):
                 for frame in decoder.decode(packet):
                     heapq.heappush(held, (self.time_of(frame), id(frame), frame))
             while len(held) > (most_held if packet else 0):

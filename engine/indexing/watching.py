@@ -12,13 +12,14 @@ from typing import NamedTuple
 import watchfiles
 
 from inlier.engine.errors import LibraryError
+from inlier.engine.indexing.ejecting import would_block_ejecting
 from inlier.engine.indexing.listing import may_matter
 from inlier.engine.paths import as_path, is_within, printable, stored
 from inlier.engine.store import decided, files, photos
 from inlier.engine.store.connection import Store
 
 _TICK = 2  # seconds between looks at which folders there are, and which are plugged in
-_RESCAN = 600  # network drives send no events, and the system's watches can run out
+_RESCAN = 600  # network drives send no events, some drives are not watched, and the system's watches can run out
 _RESCAN_FILES_A_SECOND = 20  # on average; a large library is rescanned less often, or its share would never rest
 # On Linux, watchfiles would visit every file while holding the GIL, so it is given each directory instead.
 _RECURSIVE = sys.platform != "linux"
@@ -69,9 +70,9 @@ def watch(store: Store, stop: threading.Event) -> Iterator[set[Path]]:
     def ticks(watched: _Watched) -> Iterator[set[tuple[watchfiles.Change, str]] | None]:
         """Yield each batch of changes, or None if the watch has failed."""
         try:
-            if watched.folders:
+            if folders := [folder for folder in watched.folders if not would_block_ejecting(folder)]:
                 yield from watchfiles.watch(
-                    *(watched.folders if _RECURSIVE else watched.directories(store)),
+                    *(folders if _RECURSIVE else watched.directories(store)),
                     recursive=_RECURSIVE,
                     watch_filter=partial(matters, watched),
                     stop_event=stop,

@@ -16,7 +16,7 @@ from inlier.engine.errors import NetworkUnavailable
 from inlier.engine.networks.catalogue import Published
 from inlier.engine.results import OnProgress, Progress, Stage
 
-_PATIENCE = 60  # seconds without a byte
+_PATIENCE = 20  # seconds without a byte; cancelling may have to wait this long
 _GOES_ON = "Try again later: the download goes on where it stopped."
 
 
@@ -32,19 +32,35 @@ def download(published: Published, folder: Path, control: Control, on_progress: 
         file, url = folder / name, hf_hub_url(published.repository, name, revision=published.revision)
         file.touch()
         note(file.stat().st_size)
-        if file.stat().st_size < pinned.size:
-            _fetch_rest(url, file, pinned.size, note)
+        _complete(url, file, pinned.size, note)
         if digest_of(file).hex() != pinned.sha256:
             file.unlink()
             raise NetworkUnavailable(f"The download of {name} arrived damaged, and has been dropped. Try again.")
         done += pinned.size
 
 
+def _complete(url: str, file: Path, size: int, note: Callable[[int], None]) -> None:
+    """Long downloads break off now and then, so ask again for as long as each attempt brings more."""
+    while (had := file.stat().st_size) < size:
+        try:
+            _fetch_rest(url, file, size, note)
+        except NetworkUnavailable:
+            if file.stat().st_size <= had:
+                raise
+
+
 def _fetch_rest(url: str, file: Path, size: int, note: Callable[[int], None]) -> None:
-    host, have = httpx.URL(url).host, file.stat().st_size
+    try:
+        client, host = get_session(), httpx.URL(url).host
+    except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+        raise NetworkUnavailable(
+            f"This computer's settings for a proxy, for certificates or for the hub can't be used ({error}). "
+            "Check HTTPS_PROXY, ALL_PROXY, SSL_CERT_FILE and HF_ENDPOINT, or take the model from a folder."
+        ) from error
+    have = file.stat().st_size
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
     try:
-        with get_session().stream("GET", url, headers=headers, timeout=_PATIENCE) as response:
+        with client.stream("GET", url, headers=headers, timeout=_PATIENCE) as response:
             if not response.is_success:
                 answer = f"{response.status_code} {response.reason_phrase}"
                 raise NetworkUnavailable(f"{host}, or a proxy before it, answered {answer}. {_GOES_ON}")

@@ -95,7 +95,8 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, _ONLY_FATAL
         # By its path, since a session would keep the bytes that it is given.
-        return onnxruntime.InferenceSession(self._folder / name, options, ["CPUExecutionProvider"])
+        # Its fallback would only try the same processor again, and say so on standard output.
+        return onnxruntime.InferenceSession(self._folder / name, options, ["CPUExecutionProvider"], enable_fallback=0)
 
     def _read(self, name: str) -> bytes:
         with suppress(FileNotFoundError):

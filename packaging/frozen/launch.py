@@ -12,6 +12,8 @@ def forget_the_bundle() -> None:
         os.environ.pop("LD_LIBRARY_PATH", None)
         if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
             os.environ["LD_LIBRARY_PATH"] = original
+    if sys.platform == "win32":  # Python must find the bundle's DLLs even while `outside_the_bundle` hides them
+        os.add_dll_directory(vars(sys)["_MEIPASS"])
     os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # so that workers find the bundle afresh
 
 
@@ -30,10 +32,10 @@ match sys.argv[1:]:
         from inlier.engine import helper
 
         helper.serve()
-    case ["--self-check", photos, crop, models]:
+    case ["--self-check", samples]:
         from self_check import check
 
-        check(photos, crop, models)
+        check(samples)
     case ["--path", ("add" | "remove") as change]:
         from windows_path import change_path
 

@@ -13,7 +13,7 @@ from huggingface_hub import get_session
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
-from inlier.engine.api import Library, Network, Verdict, pictures_in
+from inlier.engine.api import Library, Network, Stage, Verdict, pictures_in
 from inlier.gui.shell.actions import Id
 from inlier.gui.shell.window import Window
 from inlier.gui.state.places import Place, Section
@@ -23,8 +23,9 @@ from inlier.gui.work.backend import wait_for_closing
 _PATIENCE = 1800  # seconds; enough to compile under emulation
 
 
-def check(photos: str, crop: str, models: str) -> None:
-    """Every picture in `photos` must be the original of `crop`. `models` has a folder for each network."""
+def check(samples: str) -> None:
+    """`samples` is the folder that `build.py` fills."""
+    crop = Path(samples, "crop.jpg")
 
     def fail(_kind: object, error: BaseException | None, _trace: object) -> None:  # Qt would only print it
         traceback.print_exception(error)
@@ -37,10 +38,11 @@ def check(photos: str, crop: str, models: str) -> None:
         window = Window(Library(Path(folder, "library")))
         window.session.backend.failed.connect(lambda problem: _require(False, problem))
         window.show()
-        _use(window, Path(photos), Path(crop))
-        _use_networks(window.session.backend.library, Path(models), Path(crop))
+        _use(window, Path(samples, "photos"), crop)
+        _use_networks(window.session.backend.library, Path(samples, "models"), crop)
         window.close()
         wait_for_closing(30)
+    _upgrade(Path(samples, "0.1.0", "library"), crop)
     print("The self-check passed.")
 
 
@@ -51,8 +53,11 @@ def _use(window: Window, photos: Path, crop: Path) -> None:
     _wait(lambda: backend.idle)
     window.intake.take_paths([crop])
     _wait(lambda: backend.idle)
-    found = {match.path for match in window.pages.search.list.items if match.verdict is Verdict.SAME_PHOTO}
+    matches = [match for match in window.pages.search.list.items if match.verdict is Verdict.SAME_PHOTO]
+    found = {match.path for match in matches}
     _require(bool(found) and found == set(pictures_in(photos)), f"Found only {found}. {library.status().skipped}")
+    _require(any(match.page for match in matches), "No page was found.")
+    _require(any(match.time is not None for match in matches), "No frame of a video was found.")
     _require(backend.thumbnails.get(library.photos()[0]) is not None, "No thumbnail arrived.")
     _require(not theme.app_icon().pixmap(32).isNull(), "Qt can't read the icon.")
     _require(library.search(library.descriptor(crop)).matches[0].verified, "A descriptor file found nothing.")
@@ -73,6 +78,13 @@ def _use_networks(library: Library, models: Path, crop: Path) -> None:
     for results in (library.search(crop), library.search_text("a dog")):
         _require(bool(results.matches and results.coverage and not results.coverage.note), "A network made no vectors.")
     get_session()  # the hub's client loads its parts only now, and connects to nothing
+
+
+def _upgrade(location: Path, crop: Path) -> None:
+    stages = set()
+    with Library(location, on_progress=lambda progress: stages.add(progress.stage)) as library:
+        _require(Stage.UPGRADING in stages, "The old library was not upgraded.")
+        _require(library.search(crop).matches[0].verified, "The upgraded library found nothing.")
 
 
 def _wait(condition: Callable[[], bool]) -> None:
