@@ -1,6 +1,4 @@
 import os
-from contextlib import nullcontext
-from functools import cache
 
 import pytest
 
@@ -11,9 +9,8 @@ tune_process()  # before numpy loads, as in the app
 import samples
 import tiny_networks
 from hub import serving
+from in_process import InProcessWorkers
 from inlier.engine.api import Library, Network
-from inlier.engine.indexing.worker import Worker
-from inlier.engine.model.file import library_model
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -63,23 +60,7 @@ def hub(tiny, monkeypatch):
         yield server
 
 
-class _InProcessWorkers:
-    resting = staticmethod(nullcontext)
-
-    def __init__(self, count, model, _lock):
-        self.count = count
-        self._worker = cache(lambda: Worker(library_model(model, own_ranker=False).extractor, nullcontext()))
-
-    def ask(self, request):
-        return self._worker().answer(request)
-
-    def stop(self):
-        pass
-
-    close = stop
-
-
 @pytest.fixture
 def quick(monkeypatch):
     """Index without starting processes, for tests that refresh many times."""
-    monkeypatch.setattr("inlier.engine.indexing.stint.Workers", _InProcessWorkers)
+    monkeypatch.setattr("inlier.engine.indexing.stint.Workers", InProcessWorkers)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from inlier.engine.api import Library, LibraryBusy, LibraryDamaged, LibraryError, repair
+from inlier.engine.api import Library, LibraryBusy, LibraryDamaged, LibraryError, is_library, repair
 from inlier.engine.store import derived, models
 from samples import blobs, changed_model, crop, jpeg, run_sql, save, wider
 
@@ -122,8 +122,8 @@ def test_decisions_outlast_the_loss_of_the_whole_file(location, spoil):
         file.unlink()
     else:
         file.write_bytes(data)
-        with pytest.raises(LibraryDamaged):
-            Library(location)
+    with pytest.raises(LibraryDamaged):
+        Library(location)
     assert repair(location).folders == 2
     assert_mended(location, offline=0)
 
@@ -220,3 +220,21 @@ def test_library_of_the_last_release_on_a_read_only_disk_can_be_searched(disk):
     with Library(disk / "library") as library:
         assert library.read_only
         assert library.search(jpeg(crop(blobs(3), 0.5))).matches[0].path.stem == "3"
+
+
+def test_repair_that_dies_between_its_renames_loses_no_decision(location, monkeypatch):
+    def die(old, new):
+        if old.name != "library.db":
+            raise KeyboardInterrupt
+        old.replace(new)
+
+    garble(location, 100)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("inlier.engine.indexing.repair._rename", die)
+        repair(location)
+    assert is_library(location)
+    with pytest.raises(LibraryDamaged):
+        Library(location)
+    repair(location)
+    with Library(location) as library:
+        assert [path.name for path in library.status().excluded] == ["private"]

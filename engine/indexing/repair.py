@@ -15,7 +15,7 @@ from inlier.engine.results import OnProgress, Progress, RepairReport, Stage
 from inlier.engine.store import decided, derived, photos, salvage, upgrade, version1
 from inlier.engine.store import models as stored_models
 from inlier.engine.store.changes import deciding
-from inlier.engine.store.connection import COPY_NAME, FILE_NAME, Store
+from inlier.engine.store.connection import COPY_NAME, FILE_NAME, Store, is_library
 from inlier.engine.store.derived import Role
 
 _TICKS_A_REPORT = 500  # rows
@@ -24,7 +24,7 @@ _TICKS_A_REPORT = 500  # rows
 def repair(location: Path, model: models.ModelFile | None, control: Control, on_progress: OnProgress) -> RepairReport:
     """Check a library and mend it. `model` stands in for its own if that is lost; by default the shipped one does."""
     file = location / FILE_NAME
-    if not (file.exists() or (location / COPY_NAME).exists()):
+    if not is_library(location):
         raise LibraryError(f"There is no library in {location}.")
     for seal in (location / INDEX_FOLDER).glob(f"part-*{SEAL}"):  # so that the next search checks the index whole
         with suppress(OSError):
@@ -45,6 +45,7 @@ def repair(location: Path, model: models.ModelFile | None, control: Control, on_
                 report = _report(store, was_damaged=True, kept=kept)
             if kept:
                 _rename(file, kept)
+            _remove(file)  # a log that stayed behind would be applied to the next file of that name
             _rename(mended, file)
         finally:
             _remove(mended)
@@ -111,11 +112,10 @@ def _ticker(stage: Stage, total: int, control: Control, on_progress: OnProgress)
 
 
 def _rename(old: Path, new: Path) -> None:
-    """Move a database with its log. A log that stayed behind would be applied to the next file of that name."""
+    """Move a database, and then its log. Left without its log by a crash, it would lack the latest decisions."""
+    old.replace(new)
     if Path(f"{old}-wal").exists():
         Path(f"{old}-wal").replace(f"{new}-wal")
-    Path(f"{old}-shm").unlink(missing_ok=True)
-    old.replace(new)
 
 
 def _remove(file: Path) -> None:

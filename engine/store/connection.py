@@ -29,8 +29,8 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 
 def is_library(location: Path) -> bool:
-    """Whether a folder holds a library."""
-    return (location.expanduser() / FILE_NAME).is_file()
+    """Whether a folder holds a library, or enough of one to repair."""
+    return any((location.expanduser() / name).is_file() for name in (FILE_NAME, COPY_NAME))
 
 
 class Reader:
@@ -84,7 +84,9 @@ class Store:
         self._frozen = False
         with self.explaining_errors():
             location.mkdir(parents=True, exist_ok=True)
-            existed = self.file.exists()
+            existed, has_copy = self.file.exists(), not file and (location / COPY_NAME).exists()
+            if has_copy and not existed:  # a new, empty library would overwrite the copy
+                raise LibraryDamaged(location)
             try:
                 self.version, has_old_tables = self._read_version()
             except sqlite3.OperationalError as error:
@@ -92,7 +94,7 @@ class Store:
                     raise
                 self._frozen = True
                 self.version, has_old_tables = self._read_version()
-        if existed and not self.version and (location / COPY_NAME).exists():  # it has been emptied
+        if has_copy and not self.version:  # it has been emptied
             raise LibraryDamaged(location)
         self.needs_upgrade = self.version < VERSION or has_old_tables
         self.read_only = self._frozen or not os.access(self.file, os.W_OK)
