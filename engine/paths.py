@@ -21,6 +21,12 @@ def stored(path: str | os.PathLike[str]) -> bytes:
     return os.fsencode(_as_listed(Path(path).expanduser().resolve()))
 
 
+def as_on_disk(typed: Path) -> Path:
+    """An accent can be part of its letter or follow it, and Linux and Windows take those for different names."""
+    spellings = typed, *(Path(unicodedata.normalize(form, str(typed))) for form in ("NFC", "NFD"))
+    return next(filter(Path.exists, spellings), typed)
+
+
 def _as_listed(path: Path) -> Path:
     """macOS and memory cards open a folder in any case, and with its accents composed or not."""
     if not path.name:

@@ -179,3 +179,10 @@ def test_evaluation_compares_signatures_with_their_baselines(tmp_path, library, 
     for name in ("topics", "topics, not taught the queries", "no labels", "a label for each subject"):
         assert scores[name]["mAP"] > 0.8 and scores[name]["bits"] <= 128 and scores[name]["empty"] == 0
     assert scores["bag of words"]["mAP"] > 0.8 and scores["descriptor file: 512"]["bits"] == 4096
+
+
+def test_listed_name_finds_its_file_however_its_accent_is_written(tmp_path):
+    files = [save(photo("cat"), tmp_path / name) for name in ("caf\u00e9.jpg", "the\u0301.jpg")]
+    (tmp_path / "groups.json").write_text(json.dumps([["cafe\u0301.jpg", "th\u00e9.jpg"]]))
+    (group,) = read_groups(tmp_path / "groups.json")
+    assert [path.read_bytes() for path in group] == [file.read_bytes() for file in files]

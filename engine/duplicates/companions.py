@@ -1,6 +1,9 @@
 """What belongs to a photo but lies outside its bytes: sidecars, films, notes that name it, and the system's tags."""
 
 import filecmp
+import html
+import json
+import locale
 import os
 import re
 import sys
@@ -9,6 +12,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
+from urllib.parse import unquote
 
 from inlier.engine.disk import is_placeholder
 from inlier.engine.images.formats import EXTENSIONS, LAYERED_EXTENSIONS, RAW_EXTENSIONS, STILL_EXTENSIONS
@@ -148,9 +152,14 @@ def _is_in_cloud(file: Path) -> bool:
 
 
 def _text_of(file: Path) -> str:
+    """Give every way to read a note. Missing a name in it could lose a caption, and a wrong reading costs nothing."""
     if not file.is_file() or file.stat().st_size > _LARGEST_NOTE:
         return ""
-    return _folded(file.read_text("utf-8", "surrogateescape"))
+    data = file.read_bytes()
+    plain = data.decode("utf-8", "surrogateescape")
+    encodings = json.detect_encoding(data), locale.getencoding(), "raw_unicode_escape"  # Latin-1 with JSON's escapes
+    readings = {plain, unquote(html.unescape(plain)), *(data.decode(encoding, "replace") for encoding in encodings)}
+    return _folded("\n".join(readings))
 
 
 def _attributes(file: Path) -> set[tuple[str, bytes]]:

@@ -10,6 +10,7 @@ from statistics import mean
 import numpy as np
 
 from inlier.engine.errors import InlierError
+from inlier.engine.paths import as_on_disk
 from inlier.engine.training.decisions import FALSE_POSITIVES
 
 DEPTH = 250
@@ -63,7 +64,7 @@ class Answer:
 
 def read_suite(file: Path) -> Suite:
     def place(name: str) -> Path:
-        if not (path := (file.parent / name).resolve()).exists():
+        if not (path := as_on_disk(file.parent / name).resolve()).exists():
             raise InlierError(f"{file} names {name}, which is not there.")
         return path
 

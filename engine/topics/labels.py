@@ -57,6 +57,8 @@ def _from_table(file: Path, photos: Sequence[Photo]) -> Labels:
     """Read rows of a path, whole or relative to the file, and a label. Rows without a picture's name are headings."""
     try:
         lines = file.read_text("utf-8-sig").splitlines(keepends=True)
+        if any("\0" in line for line in lines):  # no path can hold one
+            raise UnicodeError("it has null characters")
         tables = [[[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=mark)] for mark in ",;\t"]
     except (OSError, UnicodeError, csv.Error) as error:
         raise InlierError(f"{file} can't be read as a CSV file in UTF-8: {error}") from error

@@ -15,6 +15,7 @@ from inlier.engine.cdvs.canvas import canvas_scale
 from inlier.engine.errors import InlierError, UnreadablePicture
 from inlier.engine.images.decode import decode
 from inlier.engine.images.document import Picture
+from inlier.engine.paths import as_on_disk
 
 OnProgress = Callable[[str, int, int], None]
 
@@ -71,7 +72,7 @@ def read_groups(file: Path) -> list[list[Path]]:
         listed = json.loads(file.read_bytes())
         if not isinstance(listed, list) or not all(isinstance(group, list) for group in listed):
             raise TypeError("it has another shape")
-        groups = [[file.parent / name for name in group] for group in listed]
+        groups = [[as_on_disk(file.parent / name) for name in group] for group in listed]
     except (OSError, ValueError, TypeError) as error:
         raise InlierError(f"{file} should be a JSON list of lists of photo paths: {error}") from error
     if missing := next((path for group in groups for path in group if not path.is_file()), None):

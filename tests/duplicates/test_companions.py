@@ -48,6 +48,22 @@ def test_takeouts_odd_names_are_followed(scan, root, name, companion):
     assert spares(scan()) == {"old.jpg"}
 
 
+@pytest.mark.parametrize(
+    ("note", "data"),
+    [
+        ("notepad.txt", "café 1.jpg: lunch".encode("utf-16")),
+        ("excel.csv", "café 1.jpg;lunch".encode("cp1252")),
+        ("list.json", json.dumps({"café 1.jpg": "lunch"}).encode()),
+        ("index.html", b'<img src="caf%C3%A9%201.jpg" alt="lunch">'),
+        ("gallery.xml", b'<photo file="caf&#233; 1.jpg">lunch</photo>'),
+    ],
+)
+def test_note_names_a_photo_however_it_was_saved(scan, root, note, data):
+    twins(root, "old.jpg", "café 1.jpg")
+    put(root / note, data)
+    assert spares(scan()) == {"old.jpg"}
+
+
 def test_unrelated_files_are_no_companions(scan, root):
     twins(root, "old.jpg", "a.jpg")
     for name, data in {"ab.xmp": XMP, "._a.jpg": b"com.apple.quarantine", "list.txt": b"banana.jpg"}.items():
