@@ -18,7 +18,7 @@ UNUSED_MODULES = [
     "curses", "markdown_it", "mypy", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "numba.testing",
     "numba.tests", "numpy.f2py", "pandas", "pip", "pkg_resources", "pydoc_data", "pygments", "pytest", "readline",
     "setuptools", "skimage", "tkinter", "hypothesis",
-    "fsspec", "hf_xet", "pydantic", "pydantic_core", "yaml",  # for parts of the hub's client that Inlier does not call
+    "fsspec", "hf_xet",  # for parts of the hub's client that Inlier does not call
 ]  # fmt: skip
 # imagecodecs loads its parts by name. These are for TIFF's compressions, PNG, JPEG XL and AVIF's header.
 CODECS = [

@@ -28,7 +28,7 @@ from samples import FILES, blobs, crop, jpeg, photo, save, write_pages
 STORED = Path(__file__).parent / "stored"
 
 
-@pytest.fixture(params=["0.1.0"])
+@pytest.fixture(params=["0.1.0", "0.2.0"])
 def stored(request, tmp_path):
     shutil.unpack_archive(STORED / f"{request.param}.zip", tmp_path / "stored")
     return tmp_path / "stored"
@@ -36,7 +36,7 @@ def stored(request, tmp_path):
 
 def test_library_keeps_its_photos_topics_and_decisions(stored):
     with Library(stored / "library") as library:
-        photos = library.photos()
+        photos = [each for each in library.photos() if each.path.parent.name == "photos"]
         assert {each.path.stem for each in photos} == {*list(FILES)[:9], "small cat"}
         assert all(library.thumbnail(each).startswith(b"\xff\xd8") for each in photos)
         assert [skipped.path.name for skipped in library.status().skipped] == ["broken.jpg"]
@@ -45,7 +45,30 @@ def test_library_keeps_its_photos_topics_and_decisions(stored):
         assert best.relation.share == pytest.approx(0.4, abs=0.02)
         for each in photos:
             assert each in dict(library.topics.search(library.topics.of(each).signature))
-        assert library.duplicates() == []  # the two cats were dismissed
+        assert not [group for group in library.duplicates() if group.keeper in photos]  # the two cats were dismissed
+
+
+@pytest.mark.parametrize("stored", ["0.2.0"], indirect=True)
+def test_library_keeps_what_format_2_added(stored):
+    assert not repair(stored / "library").was_damaged
+    with Library(stored / "library") as library:
+        status, (review,) = library.status(), library.reviews.all()
+        assert (status.excluded, status.switched_off) == ((Path("/more/private"),), ("pdfs",))
+        assert status.folder_rules == {Path("/more/sky"): "protected"}
+        assert (status.photos, status.networks["lookalikes"].done) == (17, 19)  # a second page, and a second frame
+        assert {(each.path.name, each.position.page) for each in library.albums.photos("Favourites")} == {
+            ("0.jpg", None),
+            ("pages.tif", 2),
+        }
+        assert library.reviews.open(review.name).queries == [Path("/scan.jpg")]
+        assert library.search(stored / "scan.jpg").matches[0].decision == "accepted"
+        assert [(item.path, item.in_trash) for item in library.trashed()] == [
+            (Path("/more/trashed.jpg"), Path("/trashed.jpg"))
+        ]
+        assert "Night sky" in {topic.name for topic in library.topics.all()}
+        page, frame = (library.search(jpeg(blobs(seed))).matches[0] for seed in (4, 6))
+        assert (page.path.name, page.page, frame.path.name) == ("pages.tif", 2, "clip.mp4")
+        assert frame.time >= 1
 
 
 def test_descriptor_file_still_matches(stored):
@@ -120,6 +143,7 @@ def test_upgraded_library_finishes_its_move_with_only_the_photos_that_were_left(
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stored paths have slashes")
+@pytest.mark.parametrize("stored", ["0.1.0"], indirect=True)
 def test_upgraded_library_gains_pages_and_metadata_and_decodes_only_the_files_concerned(
     stored, tmp_path, quick, monkeypatch
 ):

@@ -1,11 +1,13 @@
 """Proof that the frozen app has all its parts: it indexes, searches and opens every page of its window."""
 
 import os
+import pkgutil
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +15,7 @@ from huggingface_hub import get_session
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
+import inlier
 from inlier.engine.api import Library, Network, Stage, Verdict, pictures_in
 from inlier.gui.shell.actions import Id
 from inlier.gui.shell.window import Window
@@ -32,6 +35,7 @@ def check(samples: str) -> None:
         os._exit(1)
 
     sys.excepthook, threading.excepthook = fail, lambda crash: fail(None, crash.exc_value, None)
+    _import_all()
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         theme.install(QApplication([]))
@@ -44,6 +48,12 @@ def check(samples: str) -> None:
         wait_for_closing(30)
     _upgrade(Path(samples, "0.1.0", "library"), crop)
     print("The self-check passed.")
+
+
+def _import_all() -> None:
+    """A package that was wrongly left out would otherwise be missed only by the feature that needs it."""
+    modules = [import_module(module.name) for module in pkgutil.walk_packages(inlier.__path__, "inlier.")]
+    _require(any(module.__name__.endswith("reviews.found") for module in modules), "The modules can't be listed.")
 
 
 def _use(window: Window, photos: Path, crop: Path) -> None:
@@ -63,6 +73,7 @@ def _use(window: Window, photos: Path, crop: Path) -> None:
     _require(library.search(library.descriptor(crop)).matches[0].verified, "A descriptor file found nothing.")
     _require(len(library.duplicates()) == 1, "The copies were not grouped.")
     _require(any(photo.camera for photo in library.photos()), "No metadata was read.")
+    _require(len(list(library.reviews.create([crop]).run())) == 1, "A review looked nothing up.")
     library.topics.learn()
     for section in Section:
         window.navigator.go(Place(section, window.pages.search.query() if section is Section.RELEVANCE else None))
