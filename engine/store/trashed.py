@@ -16,6 +16,7 @@ def announce(
 ) -> int:
     """Record a file before it is moved, so that a crash can't leave one in the trash without a trace."""
     path, now = os.fsencode(file), time.time()
+    writer.rows("DELETE FROM trashed WHERE path = ? AND hash = ? AND in_trash IS NULL", path, digest)  # it never went
     return writer.insert(
         "trashed", path=path, hash=digest, size=size, moment=now, cover=cover, companion_of=companion_of
     )

@@ -1,6 +1,7 @@
 """All that one window knows of its library."""
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
 from inlier.engine.api import Library
 from inlier.gui.state.album import AlbumState
@@ -33,11 +34,19 @@ class Session(QObject):
         self.topics = TopicsState(backend, catalogue, decisions)
         self.album = AlbumState(backend, shelf)
         catalogue.changed.connect(shelf.read)  # a command may have made an album or a review
+        if isinstance(application := QGuiApplication.instance(), QGuiApplication):
+            application.applicationStateChanged.connect(self._catch_up)
         QTimer.singleShot(_FIRST_PAINT_MS, self, self._start)
 
     def close(self) -> None:
         self.search.cancel()
         self.backend.close()
+
+    def _catch_up(self, state: Qt.ApplicationState) -> None:
+        """A user who comes back from a terminal may have changed the library there."""
+        if state == Qt.ApplicationState.ApplicationActive and self.catalogue.current:
+            self.catalogue.read()
+            self.shelf.read()
 
     def _start(self) -> None:
         """One thing after another, since Python's threads only slow each other: photos, then search, then refresh."""

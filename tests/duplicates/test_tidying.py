@@ -1,5 +1,7 @@
 """Keeping up with the library, the user's choices, the trash, and coming back from it."""
 
+from unittest.mock import Mock
+
 import pytest
 from PIL import Image
 
@@ -165,3 +167,11 @@ def test_crash_around_the_move_loses_no_trace(library, root, twins, scan, move, 
         library.trash([scan()["b/bike.jpg"]], crash)
     assert len(library.trashed()) == has_moved
     assert not any(library.restore(library.trashed()).values()) and files_in(root / "b") == ["bike.jpg"]
+
+
+def test_file_that_goes_at_the_second_try_is_in_the_history_once(library, twins, scan, move):
+    spare = scan()["b/bike.jpg"]
+    with pytest.raises(KeyboardInterrupt):
+        library.trash([spare], Mock(side_effect=KeyboardInterrupt))
+    library.trash([spare], move)
+    assert [item.path for item in library.trashed()] == [spare.photo.path]

@@ -4,10 +4,11 @@ import threading
 
 import pytest
 from driving import answer, choose_path, click, click_row, command, drop, shown
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog
 
-from inlier.engine.api import Network, Stage
+from inlier.engine.api import Library, Network, Stage
 from inlier.engine.networks.runtime import Encoder
 from inlier.gui.pages.offers import NetworkOffer
 from samples import blobs, fill, save
@@ -111,3 +112,12 @@ def test_a_new_photo_does_not_wait_for_the_vectors(tiny, window, tmp_path, until
     may_go_on.release(99)
     filled(WORDS)
     assert photos_at_each.count(5) >= 3 and photos_at_each.count(4) <= 3
+
+
+def test_what_a_command_has_done_shows_when_the_user_comes_back(qapp, window, tiny, until):
+    with Library(window.session.backend.library.location) as other:
+        other.enable(WORDS, tiny[WORDS])
+        other.albums.add("From a script", other.photos())
+    qapp.applicationStateChanged.emit(Qt.ApplicationState.ApplicationActive)
+    until(lambda: window.session.networks.is_on(WORDS) and window.session.shelf.albums)
+    assert not window.session.networks.can_be_offered(WORDS)
