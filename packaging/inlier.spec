@@ -17,7 +17,7 @@ UNUSED_MODULES = [
     "IPython", "PIL.ImageQt", "PIL.ImageTk", "PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtOpenGL", "_pytest",
     "curses", "markdown_it", "mypy", "numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool", "numba.testing",
     "numba.tests", "numpy.f2py", "pandas", "pip", "pkg_resources", "pydoc_data", "pygments", "pytest", "readline",
-    "setuptools", "skimage", "tkinter", "hypothesis",
+    "hypothesis", "setuptools", "skimage", "tkinter",
     "fsspec", "hf_xet",  # for parts of the hub's client that Inlier does not call
 ]  # fmt: skip
 # imagecodecs loads its parts by name. These are for TIFF's compressions, PNG, JPEG XL and AVIF's header.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from project import PACKAGING, ROOT, output_of
 
-# In a file's name or its folder's.
+# A notice is known by its own name, or by that of its folder.
 _NOTICE = re.compile(r"(^|/)(licen[cs]e|copying|(thirdparty)?notice|authors)(?!.*\.pyc?$)", re.IGNORECASE)
 _IN_THE_SUMMARY = {"PySide6_Essentials", "sentencepiece", "shiboken6"}  # their wheels have no notice
 

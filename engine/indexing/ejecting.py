@@ -21,7 +21,7 @@ def would_block_ejecting(folder: Path) -> bool:
 
 
 def _descriptor_of(drive: str) -> bytes | None:
-    """Only a local drive on Windows has one. Asking needs no rights, and does not wake the disk."""
+    """Only a local drive on Windows has one. Asking needs no rights, since it opens the drive without access."""
     if sys.platform == "win32" and drive.endswith(":"):
         kernel = ctypes.WinDLL("kernel32")
         kernel.CreateFileW.restype = ctypes.c_void_p
