@@ -105,6 +105,7 @@ class Repair(Job):
 
 class Trashing(Job):
     def use(self, library, world):
+        library.index()  # as the window does when it starts
         spares = [member for group in library.duplicates(recall=True) for member in group.members]
         refusals = library.trash([member for member in spares if member.safe_to_lose], move_to_trash).values()
         assert not any(refusals), refusals
