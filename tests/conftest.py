@@ -13,6 +13,8 @@ from in_process import InProcessWorkers
 from inlier.engine.api import Library, Network
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if windows := os.environ.get("WINDIR"):  # without a screen, Qt does not look for Windows' fonts
+    os.environ.setdefault("QT_QPA_FONTDIR", rf"{windows}\Fonts")
 
 
 @pytest.fixture(autouse=True)

@@ -100,6 +100,7 @@ def test_sealed_part_is_checked_again_when_anything_suggests_damage(library, roo
     every_posting["word"][:, 0] = np.repeat(np.arange(len(trusted.starts) - 1), np.diff(trusted.starts))
     every_posting["residual"][:, 0] = trusted.residuals
     assert np.isfinite(score_words(every_posting, [trusted])).all()
+    del trusted  # Windows lets nobody rewrite a file that is mapped
     repair(library.location)
     assert parts.load(library.location, span) is None
     spoil("photos", keeping_time=True)

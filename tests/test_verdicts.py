@@ -170,12 +170,13 @@ def test_a_box_on_another_view_is_not_the_same_photo(indexed, box):
     assert (best.path.stem, best.verdict) == ("motorcycle", Verdict.SAME_SUBJECT)
 
 
-def test_a_screenshot_with_someone_in_it_is_not_the_same_photo_as_the_empty_view():
+@pytest.mark.parametrize("quality", [70, 80, 85, 90, 95])
+def test_a_screenshot_with_someone_in_it_is_not_the_same_photo_as_the_empty_view(quality):
     scene, figure = photo("rocket"), Image.new("L", (200, 250))
     ImageDraw.Draw(figure).polygon([(90, 0), (150, 40), (190, 170), (150, 250), (30, 240), (0, 140), (50, 60)], 255)
     occupied = scene.copy()
     occupied.paste(photo("astronaut").resize(figure.size), (330, 150), figure)
-    assert match(jpeg(screenshot(occupied)), jpeg(scene)).verdict is Verdict.SAME_SUBJECT
+    assert match(jpeg(screenshot(occupied), quality), jpeg(scene)).verdict is Verdict.SAME_SUBJECT
 
 
 @pytest.mark.parametrize("slant", [0, 1])

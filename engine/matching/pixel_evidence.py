@@ -3,6 +3,8 @@
 Nothing here decides. The levels below only sort tiles into kinds, so that they can be counted.
 """
 
+import math
+
 import cv2
 import numpy as np
 
@@ -19,11 +21,16 @@ _CRISP = 4**2  # and above which it shows print or sharp edges
 _CONFLICTS = 0.6  # a correlation that the tiles of a copy keep above
 _LEAST_AGREEING = 0.15  # of the tiles with detail; a copy keeps more, even under a caption or ill aligned
 _FEWEST_CORNERS = 8  # tiles, to fit a transform to
+_LARGE_CONFLICT = 0.04  # of the shared area; about what a person in the middle distance covers
 
 
 def shows_enough(alignment: Alignment) -> bool:
     """A few tiles can agree by chance, and leave most of the evidence unmeasured."""
     return count(_detailed(alignment)) >= _FEWEST_CORNERS
+
+
+def has_large_conflict(evidence: Evidence) -> bool:
+    return math.exp(evidence.get("largest conflict", -math.inf)) >= _LARGE_CONFLICT
 
 
 def rules_out_one_exposure(alignment: Alignment) -> bool:

@@ -9,13 +9,14 @@ from inlier.engine.images.metadata import may_be_one_moment
 from inlier.engine.matching.extent import frames_coincide, outline_of_photo, outline_of_subject
 from inlier.engine.matching.judge import APPEARANCE, Chances, Evidence, Explanation, Judges, Look
 from inlier.engine.matching.pair import Pair
-from inlier.engine.matching.pixel_evidence import rules_out_one_exposure, shows_enough
+from inlier.engine.matching.pixel_evidence import has_large_conflict, rules_out_one_exposure, shows_enough
 from inlier.engine.results import Doubt, Reason, Verdict
 
 LIKELY = 0.65  # the probability from which a match is claimed; the judges learnt on harder pairs than most
 SURE = 0.98  # and from which a thumbnail settles what the file could show better
 # The same photo is the greater claim. Bare positions never make it sure.
 SAME_PHOTO_FROM = {Look.POSITIONS: 0.8, Look.THUMBNAIL: SURE, Look.FILE: 0.9}
+_SAME_PHOTO_DESPITE_A_PART = 0.99  # a part that differs may be a caption, or someone who has walked into the scene
 _WORTH_A_FILE = 0.05  # the probability of a greater claim, from which the files are read
 _WORTH_SAYING = 0.1  # the probability of the same photo, from which it is named as a doubt
 _IN_DOUBT = 0.95  # a match that is less likely names its rival as a doubt, needs a look, and is never the same photo
@@ -58,7 +59,7 @@ def judge(pair: Pair, judges: Judges, look: Look) -> Finding:
             worth_a_file = look is Look.THUMBNAIL and chance_of(MATCH, chances) > _WORTH_A_FILE
             return Finding(evidence=evidence, needs_files=worth_a_file)
         chances = _without_other_shots(chances)
-    verdict = _verdict(chances, look)
+    verdict = _verdict(chances, look, has_large_conflict(evidence))
     reason = _reason(pair, chances, look, verdict)
     if reason is Reason.OTHER_TIME:
         return Finding(Verdict.SAME_SUBJECT, reason, shared=pair.shared, chances=chances, evidence=evidence)
@@ -100,10 +101,11 @@ def _without_other_shots(chances: Chances) -> Chances:
     return chances | {Explanation.OTHER_SHOT: 0.0, Explanation.CHANCE: unproven}
 
 
-def _verdict(chances: Chances, look: Look) -> Verdict:
+def _verdict(chances: Chances, look: Look, partly_differs: bool = False) -> Verdict:
     if chance_of(MATCH, chances) < MATCH_FROM[look] or (look is Look.THUMBNAIL and _content_may_differ(chances)):
         return Verdict.SIMILAR
-    is_one_exposure = chance_of(ONE_EXPOSURE, chances) >= SAME_PHOTO_FROM[look]
+    enough = _SAME_PHOTO_DESPITE_A_PART if partly_differs else SAME_PHOTO_FROM[look]
+    is_one_exposure = chance_of(ONE_EXPOSURE, chances) >= enough
     return Verdict.SAME_PHOTO if is_one_exposure and chance_of(MATCH, chances) >= _IN_DOUBT else Verdict.SAME_SUBJECT
 
 

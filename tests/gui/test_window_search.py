@@ -233,9 +233,8 @@ def test_select_all_leaves_out_the_lookalikes(window, found, album):
     assert len(window.pages.search.list.items) > 1
     press(window, "Ctrl+A")
     command(window, "Copy File")
-    assert [url.toLocalFile() for url in QGuiApplication.clipboard().mimeData().urls()] == [
-        str(album / "astronaut.jpg")
-    ]
+    copied = [url.toLocalFile() for url in QGuiApplication.clipboard().mimeData().urls()]
+    assert copied == [(album / "astronaut.jpg").as_posix()]
 
 
 def test_results_can_be_a_grid(window, found):

@@ -75,8 +75,10 @@ def test_a_topic_opens_is_renamed_and_becomes_an_album(window, settle, library):
         settle(window)
     assert page.title() == f"Topic {topic.number}" and not library.albums.all()
     click(page.all)
+    settle(window)
     press(window, "Down")
     press(window, "Return")
+    settle(window)
     assert page.title() == f"Topic {page.strips.items[2].number}"
 
 
