@@ -162,7 +162,7 @@ def test_sidecars_and_notes(tmp_path):
     for name, text in {"a.json": json.dumps(takeout), "a.xmp": xmp}.items():
         fuzz(text, in_file(tmp_path / name, lambda file: read_sidecars([file])))
     picture = save(SMALL, tmp_path / "b.jpg")
-    fuzz("[b.jpg]\nstar=yes", in_file(tmp_path / "notes.ini", lambda _: Companions().of(picture)))
+    fuzz("[b.jpg]\n&#233;%20", in_file(tmp_path / "notes.ini", lambda _: Companions().of(picture)))
 
 
 def test_tags_and_typed_words():

@@ -27,6 +27,7 @@ _SIDECAR_FOLDERS = (".comments/*", "CaptureOne/Settings*/*")  # gThumb's and Cap
 _NOTE_EXTENSIONS = {".csv", ".htm", ".html", ".ini", ".ion", ".json", ".md", ".txt", ".xml", ".xmp"}
 _LARGEST_NOTE = 20_000_000  # bytes; a Picasa file or a list of captions for 100,000 photos is smaller
 _NAME_END = re.compile("|".join(re.escape(extension) + r"\b" for extension in EXTENSIONS))
+_ENTITY = re.compile(r"&#?\w{1,30};")  # Python refuses to read an endless number
 _TAKEOUT_NUMBERED = re.compile(r"(.+?)\..+(\(\d+\))\.json")  # a.jpg(1).json belongs to a(1).jpg
 _DEVELOPED = STILL_EXTENSIONS - RAW_EXTENSIONS - LAYERED_EXTENSIONS
 _FINDER_TAGS = "com.apple.metadata:"
@@ -158,7 +159,8 @@ def _text_of(file: Path) -> str:
     data = file.read_bytes()
     plain = data.decode("utf-8", "surrogateescape")
     encodings = json.detect_encoding(data), locale.getencoding(), "raw_unicode_escape"  # Latin-1 with JSON's escapes
-    readings = {plain, unquote(html.unescape(plain)), *(data.decode(encoding, "replace") for encoding in encodings)}
+    as_link = unquote(_ENTITY.sub(lambda entity: html.unescape(entity[0]), plain))
+    readings = {plain, as_link, *(data.decode(encoding, "replace") for encoding in encodings)}
     return _folded("\n".join(readings))
 
 
